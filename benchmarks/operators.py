@@ -125,6 +125,7 @@ EXPRESSIONS = [
     (as.Date (as.factor (+ $flag 20200101)) '%Y%m%d')
     """.strip().split("\n    "),
 ]
+_MOST_RUNS, _ENOUGH_SECONDS = 15, 0.15
 _RECIPES: dict[str, dict[str, float]] = {
     "x": {"missing_fraction": 0.02},
     "y": {},
@@ -161,15 +162,15 @@ class Server:
         self.rapids("(assign $n (cbind $x $y (* $y 2) (abs $y)))")
         self.rapids("(assign $lookup (GB $d [5] mean 1 'all'))")
 
-    def seconds(self, text: str, repeats: int) -> float:
-        """The best of some runs, after one that warms up."""
-        best = math.inf
-        for run in range(repeats + 1):
+    def seconds(self, text: str) -> float:
+        """The best of several runs: two at least, since the first warms up, and more while they are quick."""
+        runs: list[float] = []
+        while len(runs) < 2 or (len(runs) < _MOST_RUNS and sum(runs) < _ENOUGH_SECONDS):
             start = time.perf_counter()
             self.rapids(text)
-            best = min(best, time.perf_counter() - start) if run else best
+            runs.append(time.perf_counter() - start)
             self.rapids("(rm $out)")
-        return best
+        return min(runs)
 
     def clean(self) -> None:
         for name in self.names:
@@ -196,7 +197,7 @@ def main() -> int:
             for server in servers:
                 server.create(rows)
             for text in chosen:
-                slower += _report(text, servers, repeats=5 if rows < 100_000 else 1)
+                slower += _report(text, servers)
         finally:
             for server in servers:
                 server.clean()
@@ -204,14 +205,14 @@ def main() -> int:
     return int(slower > 0)
 
 
-def _report(text: str, servers: list[Server], repeats: int) -> bool:
+def _report(text: str, servers: list[Server]) -> bool:
     print(f"{text.replace('$', '')[:59]:60}", end="")
     if "key" in servers[0].rapids(text):
         text = f"(tmp= $out {text})"  # H2O never frees a result that has no name
-    ours = servers[0].seconds(text, repeats)
+    ours = servers[0].seconds(text)
     print(f"{ours * 1000:12.2f}", end="")
     try:
-        theirs = servers[1].seconds(text, repeats) if len(servers) > 1 else math.nan
+        theirs = servers[1].seconds(text) if len(servers) > 1 else math.nan
     except H2OError as error:
         print(f"   H2O failed: {' '.join(str(error).split())[:80]}", flush=True)
         return False

@@ -20,6 +20,7 @@ _INTEGER_TYPES = (
     (pl.Int32, -(2**31), 2**31),
     (pl.Int64, -(2**63), 2**63),
 )
+_MAY_BE_NUMBER = "^[^A-Za-z0-9]*[0-9][^A-DF-Za-df-z]*$"
 GROUPED_NUMBER = r"^[-+]?[$]?[1-9][0-9]{0,2}(?:[,'’ \u00a0\u202f][0-9]{3})+(?:[.][0-9]*)?$"
 
 
@@ -142,8 +143,8 @@ def text_to_numbers(text: pl.Series, decimal_mark: str = ".") -> pl.Series:
         text = text.str.replace_all(".", "", literal=True).zip_with(grouped, text).str.replace(",", ".", literal=True)
     numbers = text.cast(pl.Float64, strict=False)
     if numbers.null_count() > text.null_count():
-        rest = (numbers.is_null() & text.str.contains("[0-9]")).arg_true()
-        if not rest.is_empty():
+        plausible = text.str.contains(_MAY_BE_NUMBER)
+        if plausible.any() and len(rest := (plausible & numbers.is_null()).arg_true()):
             numbers = numbers.scatter(rest, _decorated_numbers(text.gather(rest)))
     if math.isnan(numbers.sum()):
         numbers = numbers.fill_nan(None)

@@ -13,6 +13,7 @@ from h2olite_backend.core.errors import InvalidInput, suggest
 from h2olite_backend.core.threads import over_items
 
 Kind = Literal["numeric", "enum", "string", "time", "uuid"]
+_ROWS_WORTH_FILLING = 30_000
 
 
 @dataclass(eq=False)
@@ -76,7 +77,10 @@ class Column:
 
     def numbers(self) -> NDArray[np.float64]:
         """Values, codes or milliseconds, with NaN for missing. Treat the result as read-only."""
-        return self.values.cast(pl.Float64).to_numpy()
+        values = self.values.cast(pl.Float64)
+        if len(values) > _ROWS_WORTH_FILLING and values.has_nulls():
+            values = values.fill_null(np.nan)  # five times as fast as leaving it to `to_numpy`
+        return values.to_numpy()
 
     def codes(self) -> NDArray[np.int32]:
         """A categorical column's codes, with -1 for missing. Treat the result as read-only."""

@@ -109,6 +109,13 @@ def present(column: Column) -> Doubles:
     return (values.filter(values.is_not_null()) if values.has_nulls() else values).cast(pl.Float64).to_numpy()
 
 
+def code_points(texts: pl.Series) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
+    """The characters of all texts end to end, and how many each text has."""
+    lengths = texts.str.len_chars()
+    letters = np.frombuffer(texts.str.join().item().encode("utf-32-le"), dtype=np.int32)
+    return letters, (lengths.fill_null(0) if lengths.has_nulls() else lengths).to_numpy()
+
+
 def double_text(number: float) -> str:
     """A number as Java prints a double, which H2O uses in names and levels: 2.0, 1.0E7."""
     if not float(number).is_integer():
@@ -128,8 +135,13 @@ def with_levels(column: Column, levels: Sequence[str]) -> Column:
     return Column("enum", codes.gather(column.values), tuple(levels))
 
 
+def level_totals(column: Column, weights: Doubles | None = None) -> NDArray[Any]:
+    """How many rows, or how much weight, each level has."""
+    return np.bincount(column.codes() + 1, weights, len(column.levels) + 1)[1:]
+
+
 def used_levels(column: Column) -> list[str]:
-    return [column.levels[code] for code in np.flatnonzero(np.bincount(column.codes() + 1)[1:])]
+    return [column.levels[code] for code in np.flatnonzero(level_totals(column))]
 
 
 def is_blank(column: Column) -> bool:
@@ -181,8 +193,9 @@ def to_numeric(column: Column) -> Column:
     if is_text(column):
         return convert.numeric_column(convert.text_to_numbers(column.values))
     if column.kind == "enum":
-        spelled = convert.numeric_column(convert.text_to_numbers(pl.Series(column.levels, dtype=pl.String))).values
-        numbers = spelled.gather(column.values)
-        if numbers.null_count() == column.values.null_count():
-            return Column("numeric", numbers)
+        spelled = convert.text_to_numbers(pl.Series(column.levels, dtype=pl.String))
+        if spelled.null_count() < len(spelled):
+            numbers = convert.numeric_column(spelled).values.gather(column.values)
+            if numbers.null_count() == column.values.null_count():
+                return Column("numeric", numbers)
     return Column("numeric", column.values)

@@ -1,6 +1,7 @@
 """After an install or upgrade, compiling every kernel in the background, so that few jobs have to wait for one."""
 
 import hashlib
+import importlib
 import os
 import sys
 import threading
@@ -11,7 +12,8 @@ import psutil
 
 from h2olite_backend.core.cache import kernel_cache
 
-_ALGORITHMS = Path(__file__).parents[1] / "algorithms"
+_PACKAGE = Path(__file__).parents[1]
+_ALGORITHMS = _PACKAGE / "algorithms"
 if sys.platform == "win32":
     _LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS
 else:
@@ -20,7 +22,7 @@ else:
 
 def compile_in_background() -> None:
     """Start a process that ends with this one, or sooner when it is done. The next backend carries on after it."""
-    sources = sorted((str(path), path.stat().st_mtime) for path in _ALGORITHMS.rglob("*.py"))
+    sources = sorted((str(path), path.stat().st_mtime) for path in _PACKAGE.rglob("*.py"))
     finished = kernel_cache() / f"finished-{hashlib.sha256(f'{sys.version}{sources}'.encode()).hexdigest()[:16]}"
     if not finished.exists():
         multiprocess.get_context("spawn").Process(target=_compile_all, args=(finished,), daemon=True).start()
@@ -40,6 +42,8 @@ def _compile_all(finished: Path) -> None:
                 if (_ALGORITHMS / name / "learner.py").exists():  # ensembles and imported models borrow others'
                     registry.learner(name)
                     compile_declared()
+            importlib.import_module("h2olite_backend.rapids.similarity_kernels")
+            compile_declared()
             finished.touch()
     except OSError:  # another backend is at it, or the cache cannot be written
         return

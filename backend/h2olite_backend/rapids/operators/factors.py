@@ -15,6 +15,7 @@ from h2olite_backend.rapids.columns import (
     double_text,
     frame_of,
     is_text,
+    level_totals,
     map_columns,
     only_column,
     present,
@@ -135,8 +136,7 @@ def order_levels_by_frequency(frame: Frame, weights_column: str | None, top_n: i
     def reorder(column: Column) -> Column:
         if column.kind != "enum":
             return column
-        totals = np.bincount(column.codes() + 1, weights, len(column.levels) + 1)[1:]
-        leading = np.argsort(-totals, kind="stable")[: None if top_n == -1 else top_n]
+        leading = np.argsort(-level_totals(column, weights), kind="stable")[: None if top_n == -1 else top_n]
         return with_levels(column, list(dict.fromkeys([*(column.levels[code] for code in leading), *column.levels])))
 
     return map_columns(frame, reorder)
@@ -157,16 +157,20 @@ def match(column: Column, table: Value, no_match: float | None = None, start: in
         wanted = pl.Series(numbers := as_numbers(table), dtype=pl.Int64 if _all_whole(numbers) else pl.Float64)
         if column.kind == "enum" or is_text(column):
             wanted = convert.numbers_to_text(wanted)
-    cells = pl.Series(column.levels, dtype=pl.String) if column.kind == "enum" else column.values
-    if cells.dtype != wanted.dtype:
+    found = _first_places(column, wanted, 1 if start is None else start)
+    return frame_of([Column("numeric", found if no_match is None else found.fill_null(no_match))])
+
+
+def _first_places(column: Column, wanted: pl.Series, start: int) -> pl.Series:
+    cells = column.values
+    if wanted.dtype != pl.String:
         common = pl.Int64 if cells.dtype.is_integer() and wanted.dtype.is_integer() else pl.Float64
         cells, wanted = cells.cast(common), wanted.cast(common)
-    first = (wanted.is_first_distinct() & wanted.is_not_null()).arg_true()
-    places = first.cast(pl.Int64) + (1 if start is None else start)
-    found = cells.replace_strict(wanted.gather(first), places, default=None, return_dtype=pl.Int64)
+    places = {item: place for place, item in reversed(list(enumerate(wanted.to_list(), start))) if item is not None}
     if column.kind == "enum":
-        found = found.gather(column.values)
-    return frame_of([Column("numeric", found if no_match is None else found.fill_null(no_match))])
+        return pl.Series(list(map(places.get, column.levels)), dtype=pl.Int64).gather(cells)
+    old, new = pl.Series(list(places), dtype=wanted.dtype), pl.Series(list(places.values()), dtype=pl.Int64)
+    return cells.replace_strict(old, new, default=None, return_dtype=pl.Int64)
 
 
 def _all_whole(numbers: list[float]) -> bool:

@@ -8,7 +8,7 @@ import polars as pl
 from h2olite_backend.core.errors import InvalidInput
 from h2olite_backend.frames.convert import to_enum, value_range
 from h2olite_backend.frames.frame import Column, Frame
-from h2olite_backend.rapids.columns import choice, double_text, frame_of, is_text, pick, used_levels
+from h2olite_backend.rapids.columns import choice, double_text, frame_of, is_text, level_totals, pick, used_levels
 from h2olite_backend.rapids.limits import check_join_size
 from h2olite_backend.rapids.operators.reshaping import spread
 from h2olite_backend.rapids.positions import column_position, column_positions
@@ -80,8 +80,7 @@ def count_values(first: Frame, *second_and_dense: Value) -> Frame:
     keys = frame_of([one for part in frames for one in part.columns], [name for part in frames for name in part.names])
     if keys.ncols not in (1, 2) or frames[-1].nrows != first.nrows:
         raise InvalidInput("A table is of one column, or of two that have equally many rows.")
-    names = [str(position) for position in range(keys.ncols)]
-    *values, counts = keys.to_polars().lazy().drop_nulls().group_by(names).len().sort(names).collect()
+    *values, counts = _distinct_rows_and_counts(keys)
     columns = [
         Column("numeric", part) if column.kind == "time" else column.with_values(part)
         for column, part in zip(keys.columns, values)
@@ -99,6 +98,14 @@ def count_values(first: Frame, *second_and_dense: Value) -> Frame:
         )
     is_indexed = keys.ncols == 1 and columns[0].type in ("enum", "int") and _span(columns[0]) <= _WIDEST_COUNTED_RANGE
     return frame_of([*columns, tally], [*keys.names, "Count" if is_indexed else "Counts"])
+
+
+def _distinct_rows_and_counts(keys: Frame) -> list[pl.Series]:
+    if keys.ncols == 1 and keys.columns[0].kind == "enum":
+        totals = level_totals(keys.columns[0])
+        return [pl.Series(np.flatnonzero(totals).astype(np.int32)), pl.Series(totals[totals > 0])]
+    table = keys.to_polars()
+    return table.lazy().drop_nulls().group_by(table.columns).len().sort(table.columns).collect().get_columns()
 
 
 def _span(column: Column) -> float:

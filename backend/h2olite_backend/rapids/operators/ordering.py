@@ -95,8 +95,8 @@ def extreme_values(frame: Frame, column: Value, percent: float, direction: int) 
         raise InvalidInput(f"The percentage must be from 0 to 100, not {percent:g}.")
     chosen = require(pick(frame, [column_position(frame, column)]), "numeric", "time")
     count = math.floor(percent * 0.01 * frame.nrows + 0.5)
-    cells = chosen.to_polars().with_row_index().drop_nulls()
-    rows, values = cells.lazy().sort(["0", "index"], descending=[direction > 0, False]).head(count).collect()
+    cells = chosen.to_polars().with_row_index().lazy().drop_nulls()
+    rows, values = cells.sort(["0", "index"], descending=[direction > 0, False]).head(count).collect()
     columns = [Column("numeric", rows.cast(pl.Int64)), chosen.columns[0].with_values(values)]
     return frame_of(columns, ["Original_Row_Indices", *chosen.names])
 

@@ -12,12 +12,12 @@ import polars as pl
 
 from h2olite_backend.frames.frame import Column, Frame
 from h2olite_backend.rapids.blocks import compute
-from h2olite_backend.rapids.columns import Doubles, frame_of, is_text, matrix, pick, present, require
+from h2olite_backend.rapids.columns import Doubles, frame_of, is_text, matrix, pick, require
 from h2olite_backend.rapids.operators.maths import check_axis
 from h2olite_backend.rapids.table import as_frame, as_numbers, operator, row_operator
 from h2olite_backend.rapids.values import Value
 
-Statistic = Callable[[Doubles], Any]
+Statistic = Callable[[pl.Series], Any]  # of doubles, skipping the missing ones
 RowStatistic = Callable[..., Any]
 
 
@@ -25,10 +25,11 @@ _known: WeakKeyDictionary[Column, dict[Statistic, float]] = WeakKeyDictionary()
 
 
 def _remembered(column: Column, statistic: Statistic) -> float:
-    """`statistic` of the cells that are not missing. Scripts ask for the same ones again and again."""
+    """Scripts ask for the same statistics again and again."""
     known = _known.setdefault(column, {})
     if statistic not in known:
-        known[statistic] = float(statistic(present(column)))
+        result = statistic(column.values.cast(pl.Float64))
+        known[statistic] = math.nan if result is None else float(result)
     return known[statistic]
 
 
@@ -37,7 +38,7 @@ def _is_summable(column: Column) -> bool:
     return column.kind in ("numeric", "time") or (column.kind == "enum" and len(column.levels) <= 2)
 
 
-def _declare_total(name: str, combine: np.ufunc, *skipping_names: str) -> None:
+def _declare_total(name: str, statistic: Statistic, combine: np.ufunc, *skipping_names: str) -> None:
     """An operator over every cell of all its arguments, and its twin that skips missing cells."""
     has_identity = combine.identity is not None
 
@@ -49,7 +50,7 @@ def _declare_total(name: str, combine: np.ufunc, *skipping_names: str) -> None:
                 if not usable or (column.values.has_nulls() and not skip_missing):
                     return math.nan
                 if column.values.null_count() < len(column):
-                    partial.append(_remembered(column, combine.reduce))
+                    partial.append(_remembered(column, statistic))
         return float(combine.reduce(partial)) if partial or has_identity else math.nan
 
     def total_by_row(parts: tuple[Value, ...], skip_missing: bool) -> Frame:
@@ -75,10 +76,18 @@ def _declare_total(name: str, combine: np.ufunc, *skipping_names: str) -> None:
     declare(skipping_names, skip_missing=True)
 
 
-_declare_total("sum", np.add, "sumNA")
-_declare_total("prod", np.multiply, "prod.na", "prodNA")
-_declare_total("min", np.minimum, "minNA")
-_declare_total("max", np.maximum, "maxNA")
+_declare_total("sum", pl.Series.sum, np.add, "sumNA")
+_declare_total("prod", pl.Series.product, np.multiply, "prod.na", "prodNA")
+_declare_total("min", pl.Series.min, np.minimum, "minNA")
+_declare_total("max", pl.Series.max, np.maximum, "maxNA")
+
+
+def _has_true(values: pl.Series) -> bool:
+    return (values != 0).any()
+
+
+def _has_false(values: pl.Series) -> bool:
+    return (values == 0).any()
 
 
 @operator("any")
@@ -88,12 +97,12 @@ def any_true_or_missing(frame: Frame) -> float:
 
 @operator("any.na", "anyNA")
 def any_true(frame: Frame) -> float:
-    return int(any(not is_text(column) and _remembered(column, np.any) for column in frame.columns))
+    return int(any(not is_text(column) and _remembered(column, _has_true) for column in frame.columns))
 
 
 @operator("all", "allNA")
 def all_true_or_missing(frame: Frame) -> float:
-    return int(all(_remembered(column, np.all) for column in require(frame, "numeric", "enum", "time").columns))
+    return int(not any(_remembered(one, _has_false) for one in require(frame, "numeric", "enum", "time").columns))
 
 
 @row_operator("any")
@@ -106,11 +115,8 @@ def _all_by_row(rows: Frame) -> Frame:
     return frame_of([Column.of_numbers((matrix(rows) != 0).all(axis=1))])
 
 
-def _of_column(column: Column, statistic: Statistic, skip_missing: bool, least: int = 1) -> float:
-    missing = column.values.null_count()
-    if (missing and not skip_missing) or len(column) - missing < least:
-        return math.nan
-    return _remembered(column, statistic)
+def _of_column(column: Column, statistic: Statistic, skip_missing: bool) -> float:
+    return _remembered(column, statistic) if skip_missing or not column.values.has_nulls() else math.nan
 
 
 def _of_rows(frame: Frame, statistic: RowStatistic, skip_missing: bool) -> Column:
@@ -125,25 +131,24 @@ def _of_rows(frame: Frame, statistic: RowStatistic, skip_missing: bool) -> Colum
         return compute(of_block, require(frame, "numeric", "time", "enum").columns)
 
 
-def _declare_along_axis(name: str, heading: str, statistic: RowStatistic, least: int) -> None:
+def _declare_along_axis(name: str, heading: str, by_column: Statistic, by_row: RowStatistic) -> None:
+    def of_column(column: Column, skip_missing: bool) -> Column:
+        result = _of_column(column, by_column, skip_missing) if _is_summable(column) else math.nan
+        return _as_kind(Column.of_numbers(np.array([result])), column)
+
     @operator(name)
     def along_axis(frame: Frame, skip_missing: bool = False, axis: int = 0) -> Frame:
         check_axis(axis)
         if axis == 1:
             return of_each_row(frame, skip_missing)
-        results = [
-            _of_column(column, statistic, skip_missing, least) if _is_summable(column) else math.nan
-            for column in frame.columns
-        ]
-        cells = (Column.of_numbers(np.array([result])) for result in results)
-        return Frame(frame.names, tuple(map(_as_kind, cells, frame.columns)))
+        return Frame(frame.names, tuple(of_column(column, skip_missing) for column in frame.columns))
 
     @row_operator(name)
     def of_each_row(frame: Frame, skip_missing: bool = False, axis: int = 0) -> Frame:
         """Of the numeric columns, or failing those of the times. A lone row has one axis only."""
         for kind in ("numeric", "time"):
             if chosen := [position for position, column in enumerate(frame.columns) if column.kind == kind]:
-                results = _of_rows(pick(frame, chosen), statistic, skip_missing)
+                results = _of_rows(pick(frame, chosen), by_row, skip_missing)
                 return Frame((heading,), (_as_kind(results, frame.columns[chosen[0]]),))
         return Frame((heading,), (Column.of_numbers(np.full(frame.nrows, np.nan)),))
 
@@ -152,8 +157,8 @@ def _as_kind(result: Column, source: Column) -> Column:
     return Column("time", result.values.cast(int, strict=False)) if source.kind == "time" else result
 
 
-_declare_along_axis("mean", "mean", np.nanmean, least=1)
-_declare_along_axis("sumaxis", "sum", np.nansum, least=0)
+_declare_along_axis("mean", "mean", pl.Series.mean, np.nanmean)
+_declare_along_axis("sumaxis", "sum", pl.Series.sum, np.nansum)
 
 
 def _declare_position(name: str, find: Callable[[pl.Series], int | None], beats: np.ufunc) -> None:
@@ -185,17 +190,11 @@ _declare_position("which.max", pl.Series.arg_max, np.fmax)
 _declare_position("which.min", pl.Series.arg_min, np.fmin)
 
 
-def standardised_moment(numbers: Doubles, order: int) -> float:
-    deviations = numbers - numbers.mean()
-    squares = deviations * deviations
-    return (squares * (deviations if order == 3 else squares)).mean() / squares.mean() ** (order / 2)
-
-
-def _declare_per_column(name: str, statistic: Statistic, least: int, by_row: RowStatistic | None = None) -> None:
+def _declare_per_column(name: str, statistic: Statistic, by_row: RowStatistic | None = None) -> None:
     @operator(name)
     def per_column(frame: Frame, skip_missing: bool = False) -> list[float]:
         return [
-            _of_column(column, statistic, skip_missing, least) if column.kind == "numeric" else math.nan
+            _of_column(column, statistic, skip_missing) if column.kind == "numeric" else math.nan
             for column in frame.columns
         ]
 
@@ -206,10 +205,10 @@ def _declare_per_column(name: str, statistic: Statistic, least: int, by_row: Row
             return frame_of([_of_rows(rows, by_row, skip_missing)])
 
 
-_declare_per_column("median", np.median, 1, np.nanmedian)
-_declare_per_column("sd", lambda x: x.std(ddof=1), 2, functools.partial(np.nanstd, ddof=1))
-_declare_per_column("skewness", lambda x: standardised_moment(x, 3), 1)
-_declare_per_column("kurtosis", lambda x: standardised_moment(x, 4), 1)
+_declare_per_column("median", pl.Series.median, np.nanmedian)
+_declare_per_column("sd", pl.Series.std, functools.partial(np.nanstd, ddof=1))
+_declare_per_column("skewness", pl.Series.skew)
+_declare_per_column("kurtosis", functools.partial(pl.Series.kurtosis, fisher=False))
 
 
 @operator("mode")

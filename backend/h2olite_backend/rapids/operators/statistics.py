@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,6 @@ from h2olite_backend.rapids.blocks import compute
 from h2olite_backend.rapids.columns import (
     Doubles,
     choice,
-    constant,
     filter_rows,
     frame_of,
     frame_of_matrix,
@@ -24,7 +24,6 @@ from h2olite_backend.rapids.columns import (
     require,
 )
 from h2olite_backend.rapids.limits import MAX_BINS, check_size
-from h2olite_backend.rapids.operators.reductions import standardised_moment
 from h2olite_backend.rapids.session import Session
 from h2olite_backend.rapids.table import as_integer, as_numbers, operator
 from h2olite_backend.rapids.values import Value
@@ -87,7 +86,7 @@ def median_absolute_deviation(frame: Frame, combine: str = "interpolate", factor
 
 def _doane(x: Doubles, n: int) -> float:
     error = math.sqrt(6 * (n - 2) / ((n + 1) * (n + 3)))
-    return 1 + math.log2(n) + (math.log2(1 + abs(standardised_moment(x, 3)) / error) if error else 0)
+    return 1 + math.log2(n) + (math.log2(1 + abs(pl.Series(x).skew() or 0) / error) if error else 0)
 
 
 # How many bins each rule asks for, given the numbers and the count of rows.
@@ -132,11 +131,9 @@ def histogram(frame: Frame, breaks: Value) -> Frame:
     return frame_of(columns, ["breaks", "counts", "mids_true", "mids"])
 
 
-def _per_column(
-    given: Value, columns: list[Column], statistic: Callable[[Doubles], float], neutral: float
-) -> list[float]:
+def _per_column(given: Value, columns: list[Column], statistic: Callable[[Any], Any], neutral: float) -> list[float]:
     if isinstance(given, int | float) and given in (0, 1):
-        return [float(statistic(numbers)) if given and len(numbers := present(one)) > 1 else neutral for one in columns]
+        return [statistic(one.values) if given and one.values.count() > 1 else neutral for one in columns]
     values = matrix(given).ravel().tolist() if isinstance(given, Frame) else as_numbers(given)
     if len(values) != len(columns):
         raise InvalidInput(f"Got {len(values)} values for {len(columns)} numeric columns.")
@@ -147,12 +144,13 @@ def _per_column(
 def scale(frame: Frame, center: Value, spread: Value) -> Frame:
     """As in H2O, given spreads multiply, while the standard deviation divides."""
     numeric = [column for column in frame.columns if column.kind == "numeric"]
-    centres = _per_column(center, numeric, np.mean, 0)
-    factors = _per_column(spread, numeric, lambda numbers: 1 / (float(numbers.std(ddof=1)) or 1), 1)
-    scaled = {
-        column: compute(lambda x, a, b: (x - a) * b, [column, constant(centre, 1), constant(factor, 1)])
-        for column, centre, factor in zip(numeric, centres, factors)
-    }
+    centres = _per_column(center, numeric, pl.Series.mean, 0)
+    factors = _per_column(spread, numeric, lambda values: 1 / (values.std() or 1), 1)
+
+    def rescale(column: Column, centre: float, factor: float) -> Column:
+        return compute(lambda numbers: (numbers - centre) * factor, [column])
+
+    scaled = dict(zip(numeric, map(rescale, numeric, centres, factors)))
     return Frame(frame.names, tuple(scaled.get(column, column) for column in frame.columns))
 
 

@@ -11,7 +11,7 @@ from h2olite_backend.frames.convert import text_to_enum, to_text
 from h2olite_backend.frames.frame import Column, Frame
 from h2olite_backend.rapids import patterns
 from h2olite_backend.rapids.blocks import transform
-from h2olite_backend.rapids.columns import flags, frame_of, only_column, or_false, pick, require
+from h2olite_backend.rapids.columns import code_points, flags, frame_of, only_column, or_false, pick, require
 from h2olite_backend.rapids.limits import check_size
 from h2olite_backend.rapids.positions import column_position
 from h2olite_backend.rapids.table import operator
@@ -119,8 +119,7 @@ def entropy(frame: Frame) -> Frame:
     """In bits per character."""
 
     def bits(texts: pl.Series) -> pl.Series:
-        lengths = texts.str.len_chars().fill_null(0).to_numpy()
-        characters = np.frombuffer(texts.str.join().item().encode("utf-32-le"), dtype=np.uint32)
+        characters, lengths = code_points(texts)
         pairs = np.repeat(np.arange(len(texts), dtype=np.int64) << 21, lengths) | characters
         pairs.sort()
         starts = np.flatnonzero(np.diff(pairs, prepend=-1))

@@ -17,6 +17,8 @@ from h2olite_backend.rapids.columns import Doubles, frame_of, map_columns, only_
 from h2olite_backend.rapids.table import as_frame, operator
 from h2olite_backend.rapids.values import Value
 
+# In days since 1970, over the 400 years after which the calendar repeats.
+_MONTH_STARTS = np.arange(400 * 12 + 1).astype("M8[M]").astype("M8[D]").astype(np.int64)
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _LATEST = 8 * 10**15  # milliseconds; the calendar that Polars uses ends soon after
 _PARTS: dict[str, Callable[[pl.Series], pl.Series]] = {
@@ -77,8 +79,8 @@ def _milliseconds(first: int, *parts: Doubles) -> Doubles:
     valid = np.abs(year) < 200_000
     for part, stop in ((month, 12), (day, 31), (hour, 24), (minute, 60), (second, 60), (millisecond, 1000)):
         valid = valid & (part >= 0) & (part < stop)
-    months = np.where(valid, (year - 1970) * 12 + month, 0).astype(np.int64).astype("M8[M]")
-    start, end = (bound.astype("M8[D]").astype(np.int64) for bound in (months, months + 1))
+    cycles, months = np.divmod(np.where(valid, (year - 1970) * 12 + month, 0).astype(np.int32), len(_MONTH_STARTS) - 1)
+    start, end = (cycles * _MONTH_STARTS[-1] + _MONTH_STARTS[bound] for bound in (months, months + 1))
     clock = (((start + day) * 24 + hour) * 60 + minute) * 60_000 + second * 1000 + millisecond
     return np.where(valid & (start + day < end), clock, np.nan)
 
