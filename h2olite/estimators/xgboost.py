@@ -78,7 +78,8 @@ class H2OXGBoostEstimator(XgboostMethods):
     :param rate_drop: With dart: the share of trees dropped in each round. Range: [0, 1].
     :param one_drop: With dart: always drop at least one tree.
     :param skip_drop: With dart: the chance that a round drops nothing. Range: [0, 1].
-    :param tree_method: How splits are found; auto is hist. One of: auto, exact, approx, hist.
+    :param tree_method: How splits are found; auto is hist, or exact if predictors outnumber rows. One of: auto, exact,
+        approx, hist.
     :param grow_policy: Split the shallowest leaf next, or the one that gains most. One of: depthwise, lossguide.
     :param booster: Plain boosting, or dart, which drops some earlier trees in each round. One of: gbtree, dart.
         Unsupported: gblinear.

@@ -102,7 +102,7 @@ h2o.xgboost(x, y, training_frame, model_id = NULL, validation_frame = NULL, nfol
 \item{rate_drop}{With dart: the share of trees dropped in each round. In [0, 1].}
 \item{one_drop}{With dart: always drop at least one tree.}
 \item{skip_drop}{With dart: the chance that a round drops nothing. In [0, 1].}
-\item{tree_method}{How splits are found; auto is hist.}
+\item{tree_method}{How splits are found; auto is hist, or exact if predictors outnumber rows.}
 \item{grow_policy}{Split the shallowest leaf next, or the one that gains most.}
 \item{booster}{Plain boosting, or dart, which drops some earlier trees in each round. Not supported: gblinear.}
 \item{reg_lambda}{Ridge penalty on leaf values. In [0, inf).}

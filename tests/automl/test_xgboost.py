@@ -67,6 +67,14 @@ def test_folds_stop_early_and_set_the_length(data):
     assert model.ntrees_actual() == sum(lengths) // 3 < 100
 
 
+@pytest.mark.parametrize(("parameters", "method"), [({}, "exact"), ({"max_bins": 16}, "hist")])
+def test_wide_data_is_split_exactly_unless_bins_are_asked_for(data, parameters, method):
+    wide = h2o.H2OFrame(np.random.default_rng(1).normal(size=(10, 20)))
+    model = H2OXGBoostEstimator(ntrees=1, **parameters).train(y=0, training_frame=wide)
+    assert model.actual_params["tree_method"] == method
+    assert trained(data, "amount").actual_params["tree_method"] == "hist"
+
+
 def test_monotone_constraints_hold(data):
     model = trained(data, "amount", monotone_constraints={"b": -1})
     line = h2o.H2OFrame({"a": [1.0] * 21, "b": list(np.linspace(-2, 2, 21)), "group": ["p"] * 21})

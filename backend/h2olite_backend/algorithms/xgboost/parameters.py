@@ -77,7 +77,8 @@ PARAMETERS = (
     P("rate_drop", "float", 0.0, "With dart: the share of trees dropped in each round.", within="[0, 1]"),
     P("one_drop", "boolean", False, "With dart: always drop at least one tree."),
     P("skip_drop", "float", 0.0, "With dart: the chance that a round drops nothing.", within="[0, 1]"),
-    P("tree_method", "enum", "auto", "How splits are found; auto is hist.", ("auto", "exact", "approx", "hist")),
+    P("tree_method", "enum", "auto", "How splits are found; auto is hist, or exact if predictors outnumber rows.",
+      ("auto", "exact", "approx", "hist")),
     P("grow_policy", "enum", "depthwise", "Split the shallowest leaf next, or the one that gains most.",
       ("depthwise", "lossguide")),
     P("booster", "enum", "gbtree", "Plain boosting, or dart, which drops some earlier trees in each round.",
@@ -102,7 +103,7 @@ def _resolve(values: Values, problem: Problem) -> Values:
     values = values | resolve_calibration(values, problem) | _agreed_synonyms(values)
     values |= {"distribution": resolve_distribution(values, problem), "backend": "cpu"}
     for name, automatic, settled in (
-        ("tree_method", "auto", "hist"),
+        ("tree_method", "auto", _quicker_method(values, problem)),
         ("categorical_encoding", "AUTO", "OneHotInternal"),
     ):
         if values[name] == automatic:
@@ -123,6 +124,13 @@ def _resolve(values: Values, problem: Problem) -> Values:
         raise InvalidParameter("distribution", "gamma needs a response above 0 in every row.")
     check_constraints(values, problem)
     return values
+
+
+def _quicker_method(values: Values, problem: Problem) -> str:
+    """On wide data, clearing and scanning each node's bins costs more than trying every row."""
+    binned_only = ("grow_policy", "colsample_bynode", "max_leaves", "max_bins")
+    needs_bins = not values["max_depth"] or any(values[name] != _DEFAULTS[name] for name in binned_only)
+    return "hist" if needs_bins or len(problem.features) <= problem.rows else "exact"
 
 
 def _agreed_synonyms(values: Values) -> Values:
