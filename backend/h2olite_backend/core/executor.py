@@ -1,5 +1,7 @@
 """How work is handed to other processes. The implementations are in `workers`."""
 
+import functools
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -49,3 +51,16 @@ class Executor(Protocol):
         """
 
     def close(self) -> None: ...
+
+
+def split_report(report: Report, count: int) -> list[Report]:
+    """One for each of `count` equal parts of the work, which may run side by side."""
+    done, total, lock = [0.0] * count, 0.0, threading.Lock()
+
+    def report_part(part: int, fraction: float) -> None:
+        nonlocal total
+        with lock:
+            total, done[part] = total + fraction - done[part], fraction
+        report(min(total / count, 1.0))
+
+    return [functools.partial(report_part, part) for part in range(count)]

@@ -1,6 +1,6 @@
 """Charts of SHAP contributions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 import numpy as np
 
@@ -30,6 +30,7 @@ def summary(
         raise InvalidInput(f"The sample must have at least one row; got {samples}.")
     rows = sample_rows(frame, samples)
     parts, _ = _contributions(model, rows, background, threads)
+    _check_predictors(columns, parts)
     names = _chosen({name: np.abs(values).mean() for name, values in parts.items()}, columns, top)
     lines = {
         name: (parts[name], _ranks(rows[name]), rows[name].kind) if name in rows else (parts[name], np.nan, None)
@@ -46,7 +47,7 @@ def of_groups(
     for name, members in groups.items():
         rows = random.permutation(members)[:_ROWS_PER_GROUP]
         parts, _ = _contributions(model, frame.take(rows), background, threads)
-        _chosen(dict.fromkeys(parts, 0.0), [column], 1)
+        _check_predictors([column], parts)
         lines[name] = parts[column], ranks[rows], frame[column].kind
     return _swarms(f"SHAP contributions of {column} by group: {model.key}", lines)
 
@@ -84,7 +85,8 @@ def one_row(
     parts = {name: float(values[0]) for name, values in by_row.items()}
     wanted = {"positive": 1, "negative": -1}.get(sign, 0)
     sizes = {name: abs(part) for name, part in parts.items() if part * wanted >= 0}
-    names = [name for name in _chosen(sizes, columns, top, parts) if name in sizes]
+    _check_predictors(columns, parts)
+    names = [name for name in _chosen(sizes, columns, top) if name in sizes]
     bars = {f"{name} = {_cell(rows, name)}": parts[name] for name in names}
     total = bias[0] + sum(parts.values())
     if breakdown and len(names) < len(parts):
@@ -110,12 +112,13 @@ def _contributions(
     return parts, result.columns[-1].numbers()
 
 
-def _chosen(
-    sizes: dict[str, float], columns: Sequence[str], top: int, known: dict[str, float] | None = None
-) -> list[str]:
-    """`columns`, or else the `top` largest, by falling size; a negative `top` means all."""
-    if unknown := [name for name in columns if name not in (known or sizes)]:
+def _check_predictors(columns: Sequence[str], predictors: Container[str]) -> None:
+    if unknown := [name for name in columns if name not in predictors]:
         raise InvalidInput(f"The column {unknown[0]!r} is not a predictor of this model.")
+
+
+def _chosen(sizes: dict[str, float], columns: Sequence[str], top: int) -> list[str]:
+    """`columns`, or else the `top` largest, by falling size; a negative `top` means all."""
     if not columns and top == 0:
         raise InvalidInput("top_n_features must be positive, or -1 for all.")
     ranked = sorted(columns or sizes, key=lambda name: -sizes.get(name, 0))

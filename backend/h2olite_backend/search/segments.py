@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from h2olite_backend.core.errors import InvalidInput, InvalidParameter, UserError
-from h2olite_backend.core.executor import Executor, Report
+from h2olite_backend.core.executor import Executor, Report, split_report
 from h2olite_backend.core.parameters import Values
 from h2olite_backend.core.store import Store
 from h2olite_backend.core.threads import over_items
@@ -56,21 +56,16 @@ class SegmentTraining:
         """Publishes each model. A segment that fails is recorded, and the others go on."""
         count = self._segments.nrows
         side_by_side = max(1, min(count, executor.threads, parallelism if parallelism > 1 else count))
-        keys, progress = [f"{self.key}_{index}" for index in range(count)], np.zeros(count)
+        keys, reports = [f"{self.key}_{index}" for index in range(count)], split_report(report, count)
 
         def train(index: int) -> tuple[str | None, str | None]:
-            def report_segment(fraction: float) -> None:
-                progress[index] = fraction
-                report(float(progress.mean()))
-
             try:
-                model = build(
-                    self._request(index, keys[index]), executor, report_segment, executor.threads // side_by_side
-                )
+                request = self._request(index, keys[index])
+                model = build(request, executor, reports[index], executor.threads // side_by_side)
             except UserError as error:
-                report_segment(1.0)
+                reports[index](1.0)
                 return str(error), None
-            report_segment(1.0)
+            reports[index](1.0)
             model.publish(self._store)
             return None, "\n".join(model.warnings) or None
 

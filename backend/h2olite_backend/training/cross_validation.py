@@ -10,7 +10,7 @@ import numpy as np
 from h2olite_backend.algorithms.contract import Learned
 from h2olite_backend.core.arrays import Floats, Ints
 from h2olite_backend.core.errors import InvalidParameter
-from h2olite_backend.core.executor import Executor, Report
+from h2olite_backend.core.executor import Executor, Report, split_report
 from h2olite_backend.core.table import Table
 from h2olite_backend.core.threads import over_items
 from h2olite_backend.frames.folds import modulo_folds, random_folds, stratified_folds
@@ -103,22 +103,18 @@ def cross_validate(
     if limit := request.parameters.get("max_runtime_secs"):
         changes["max_runtime_secs"] = limit / (math.ceil(count / side_by_side) + 1)
     changes = {name: value for name, value in changes.items() if name in request.parameters}
-    progress = np.zeros(count)
+    reports = split_report(report, count)
     earlier: list[Learned] = []
 
     def train(fold: int) -> tuple[Model, Floats]:
-        def report_fold(fraction: float) -> None:
-            progress[fold] = fraction
-            report(float(progress.mean()))
-
         parameters = request.parameters | changes | {"model_id": f"{request.key}_cv_{fold + 1}"}
         task = functools.partial(
             fit_fold, dataclasses.replace(request, parameters=parameters), assignment == fold, earlier
         )
         # The folds of a short last wave share the threads that would otherwise idle.
         in_wave = min(side_by_side, count - fold // side_by_side * side_by_side)
-        result = executor.run(task, threads // in_wave, report_fold)
-        report_fold(1.0)
+        result = executor.run(task, threads // in_wave, reports[fold])
+        reports[fold](1.0)
         return result
 
     results = over_items(train, count, side_by_side)
