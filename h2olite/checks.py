@@ -17,6 +17,11 @@ _WIDENED: dict[object, type] = {int: Integral, float: Real, None: type(None)}
 _FRAME_ID = re.compile(r"(?!-?\d)[\w.~-][\w.~$-]*")
 
 
+def folded(choice: str) -> str:
+    """H2O takes a choice in any case, with or without its underscores."""
+    return choice.replace("_", "").lower()
+
+
 def has_type(value: object, *kinds: Any) -> bool:
     """Whether `value` is of one of `kinds`: classes, None, or `[kind, ...]` for a list or tuple of those."""
     return any(

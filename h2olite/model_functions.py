@@ -8,13 +8,14 @@ from h2olite.connection import api, segment
 from h2olite.estimators import H2OEstimator
 from h2olite.estimators.lookup import fetch_model
 from h2olite.exceptions import H2OTypeError, H2OValueError
+from h2olite.files import absolute_path
 from h2olite.frame import H2OFrame
 from h2olite.grid import H2OGridSearch
 from h2olite.model import ModelBase
 from h2olite.model.arguments import one_of
 from h2olite.model.metrics import metrics_from_json
 from h2olite.model.performance import AUC_TYPES, refuse_uplift
-from h2olite.model.remote import FilePath, path_part, request, require_frame, server_path
+from h2olite.model.remote import FilePath, frame_key, path_part, request, require_frame
 from h2olite.model.saving import INSTEAD_OF_POJO
 from h2olite.mojo import import_mojo, mojo_predict_csv, mojo_predict_pandas, print_mojo, upload_mojo
 
@@ -73,7 +74,7 @@ def save_model(
 
 def load_model(path: FilePath) -> H2OEstimator:
     """Have the server read a file that `save_model` wrote."""
-    return _loaded(request("POST /99/Models.bin/", dir=server_path(path)))
+    return _loaded(request("POST /99/Models.bin/", dir=absolute_path(path)))
 
 
 def download_model(
@@ -114,7 +115,7 @@ def save_grid(
     """
     reply = request(
         f"POST /3/Grid.bin/{segment(_key('grid_id', grid_id))}/export",
-        grid_directory=server_path(grid_directory),
+        grid_directory=absolute_path(grid_directory),
         save_params_references=save_params_references,
         export_cross_validation_predictions=export_cross_validation_predictions,
     )
@@ -123,14 +124,14 @@ def save_grid(
 
 def load_grid(grid_file_path: FilePath, load_params_references: bool = False) -> H2OGridSearch:
     """Read a grid that `save_grid` wrote, with its frames if `load_params_references`."""
-    path = server_path(grid_file_path)
+    path = absolute_path(grid_file_path)
     grid = request("POST /3/Grid.bin/import", grid_path=path, load_params_references=load_params_references)
     return get_grid(grid["name"])
 
 
 def resume(recovery_dir: FilePath | None = None) -> None:
     """Restart the grid search that was saving its state in `recovery_dir`."""
-    request("POST /3/Recovery/resume", recovery_dir=recovery_dir and server_path(recovery_dir))
+    request("POST /3/Recovery/resume", recovery_dir=recovery_dir and absolute_path(recovery_dir))
 
 
 def make_metrics(
@@ -165,7 +166,7 @@ def make_metrics(
         f"POST /3/ModelMetrics/predictions_frame/{predictions}/actuals_frame/{path_part(actual)}",
         domain=domain and [str(level) for level in domain],
         distribution=distribution,
-        weights_frame=None if weights is None else require_frame("weights", weights),
+        weights_frame=None if weights is None else frame_key("weights", weights),
         auc_type=one_of("auc_type", auc_type, AUC_TYPES),
     )
     return metrics_from_json(answer["model_metrics"])

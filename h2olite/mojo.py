@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from h2olite.checks import unsupported
-from h2olite.connection import api, connection
+from h2olite.connection import api
 from h2olite.estimators.generic import H2OGenericEstimator
 from h2olite.exceptions import H2OTypeError, H2OUnsupportedError, H2OValueError
 from h2olite.model.remote import FilePath
 from h2olite.objects import remove
-from h2olite.session import init
+from h2olite.session import ensure_connection
 
 if TYPE_CHECKING:
     import pandas
@@ -88,8 +88,7 @@ def mojo_predict_pandas(
 
 
 def _score(mojo: FilePath, verbose: bool, lenient: bool, contributions: bool, calibrated: bool, **how: Any) -> Any:
-    if connection() is None:
-        init(verbose=verbose)
+    ensure_connection(verbose=verbose)
     if verbose:
         print(f"Scoring with {os.path.abspath(mojo)}")
     values = {"mojo": _upload(mojo), "invalid_numbers_are_missing": lenient}

@@ -311,3 +311,13 @@ def download_all_logs(dirname: str = ".", filename: str | None = None, container
     check_choice("container", container, None, "ZIP", "LOG")
     suffix = f"/{container}" if container else ""
     return api(f"GET /3/Logs/download{suffix}", save_to=os.path.join(dirname, filename or ""))
+
+
+def ensure_connection(show_progress: bool | None = None, **init_args: Any) -> bool:
+    """Call `init` unless connected, and say whether that was needed."""
+    if (existing := connection()) is not None and existing.connected:
+        return False
+    init(**{"verbose": False, **init_args})
+    if show_progress is not None:
+        H2OJob.__PROGRESS_BAR__ = show_progress
+    return True

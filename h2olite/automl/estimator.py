@@ -10,10 +10,11 @@ from h2olite.connection import api, segment
 from h2olite.estimators.columns import Column, Columns, name_columns
 from h2olite.estimators.estimator_base import H2OEstimator
 from h2olite.exceptions import H2OValueError
+from h2olite.files import absolute_path
 from h2olite.frame import H2OFrame
 from h2olite.job import H2OJob
 from h2olite.model.arguments import one_of
-from h2olite.model.remote import key_of, server_path
+from h2olite.model.remote import key_of
 
 _LEVELS = ("debug", "info", "warn", "error")
 _FRAMES = ("training_frame", "validation_frame", "leaderboard_frame", "blending_frame")
@@ -74,7 +75,7 @@ class H2OAutoML(AutoMLSignature, H2OAutoMLBaseMixin):
         if isinstance(shape := values.get("distribution"), Mapping):
             values |= {"distribution" if name == "type" else name: value for name, value in shape.items()}
         if "export_checkpoints_dir" in values:
-            values["export_checkpoints_dir"] = server_path(values["export_checkpoints_dir"])
+            values["export_checkpoints_dir"] = absolute_path(values["export_checkpoints_dir"])
         if "modeling_plan" in values:
             values["modeling_plan"] = [_definition(entry) for entry in values["modeling_plan"]]
         request: dict[str, Any] = {"build_models": {}}

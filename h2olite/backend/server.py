@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -16,7 +15,7 @@ from typing import IO, Any
 from urllib.parse import urlsplit
 
 from h2olite.checks import check_type
-from h2olite.exceptions import H2OStartupError, H2OValueError
+from h2olite.exceptions import H2OStartupError
 
 # -P keeps the script's folder off the backend's path, where a file such as `random.py` would break it.
 BACKEND_COMMAND = [sys.executable, "-P", "-m", "h2olite_backend"]
@@ -24,15 +23,6 @@ BACKEND_COMMAND = [sys.executable, "-P", "-m", "h2olite_backend"]
 _START_TIMEOUT = 120.0
 _STOP_TIMEOUT = 5.0
 _LOG_TAIL_BYTES = 2000
-
-
-def _memory_option(size: int | str) -> str:
-    check_type("max_mem_size", size, int, str)
-    if not isinstance(size, str):
-        return f"{size}G" if size < 1000 else f"{max(size >> 20, 1)}M"  # H2O reads small numbers as gigabytes
-    if not re.fullmatch(r"\d+[MGT]", size, re.IGNORECASE):
-        raise H2OValueError(f"max_mem_size is a number followed by M, G or T, such as '4G'; got {size!r}.")
-    return size.upper()
 
 
 def _open_log(log_dir: str | None) -> IO[bytes]:
@@ -111,7 +101,7 @@ class H2OLocalServer:
         if nthreads > 0:
             options += ["--nthreads", str(nthreads)]
         if max_mem_size:
-            options += ["--max-mem-size", _memory_option(max_mem_size)]
+            options += [f"--max-mem-size={max_mem_size}"]
         server = H2OLocalServer._launch(options, log_dir)
         assert server is not None
         return server

@@ -167,6 +167,8 @@ def _is_importable(path: str) -> bool:
     module, _, name = path.replace("h2o", "h2olite", 1).rpartition(".")
     if "__main__" in path or ".alias" in path:
         return False
+    if path.split(".")[1:2] == ["r"]:  # importing it would start R
+        return True
     try:
         return hasattr(import_module(module), name) or bool(import_module(f"{module}.{name}"))
     except ImportError as error:

@@ -7,6 +7,8 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
+from h2olite.checks import folded
+
 
 class Finding(NamedTuple):
     line: int
@@ -31,15 +33,11 @@ class Table:
         rule = self.parameters.get(call, {}).get(name)
         if isinstance(rule, str):
             return None if is_default else f"{call}: the parameter {name} is unsupported."
-        refused = {_folded(choice) for choice in rule or ()}
-        return next((f'{call}: {name}="{word}" is unsupported.' for word in words if _folded(word) in refused), None)
+        refused = {folded(choice) for choice in rule or ()}
+        return next((f'{call}: {name}="{word}" is unsupported.' for word in words if folded(word) in refused), None)
 
     def default(self, call: str, name: str) -> str:
         return str(self.parameters.get(call, {}).get(name, ""))
-
-
-def _folded(choice: str) -> str:
-    return choice.replace("_", "").lower()
 
 
 @cache

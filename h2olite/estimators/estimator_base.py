@@ -7,12 +7,13 @@ from typing import Any, ClassVar, Self
 from h2olite.estimators.columns import Column, Columns, name_columns
 from h2olite.estimators.parameters import Parameters, server_name
 from h2olite.exceptions import H2OUnsupportedError, H2OValueError
+from h2olite.files import absolute_path
 from h2olite.frame import H2OFrame
 from h2olite.job import H2OJob
 from h2olite.model.kinds import become
 from h2olite.model.model_base import ModelBase
 from h2olite.model.models import BY_CATEGORY
-from h2olite.model.remote import model_json, request, require_frame, server_path
+from h2olite.model.remote import model_json, request, require_frame
 from h2olite.model.segment_models import H2OSegmentModels
 
 _TYPES = {"Binomial": "classifier", "Multinomial": "classifier", "Ordinal": "classifier", "Regression": "regressor"}
@@ -175,7 +176,7 @@ class H2OEstimator(Parameters):
         """`values` under the server's names and in its shapes."""
         shaped = {server_name(name): value for name, value in values.items()}
         for name in shaped.keys() & _PATHS:
-            shaped[name] = server_path(shaped[name])
+            shaped[name] = absolute_path(shaped[name])
         if "monotone_constraints" in shaped:
             constraints = shaped["monotone_constraints"].items()
             shaped["monotone_constraints"] = [{"key": column, "value": sign} for column, sign in constraints]

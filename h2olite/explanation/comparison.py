@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from h2olite.explanation.drawing import Size, axes_for, colors, drawn, label_levels, legend
-from h2olite.explanation.remote import Models, ask, charts, frame_key, leaderboard_of, model_keys
+from h2olite.explanation.remote import Models, ask, charts, leaderboard_of
 from h2olite.frame import H2OFrame
+from h2olite.model.remote import frame_key, model_keys
 from h2olite.plot.figures import PlotPath, new_axes
 
 if TYPE_CHECKING:
@@ -87,7 +88,9 @@ def pareto_front(
     """
     frame = frame if isinstance(frame, H2OFrame) else H2OFrame(frame)
     x_metric, y_metric = x_metric or "predict_time_per_row_ms", y_metric or frame.names[1]
-    front = ask("pareto_front", frame=frame_key(frame), x_metric=x_metric, y_metric=y_metric, optimum=optimum)["front"]
+    front = ask("pareto_front", frame=frame_key("frame", frame), x_metric=x_metric, y_metric=y_metric, optimum=optimum)[
+        "front"
+    ]
     data = frame.as_data_frame()
     axes = new_axes(False, title or "Pareto front", x_metric, y_metric, figsize)
     x, y = data[x_metric].iloc[front], data[y_metric].iloc[front]

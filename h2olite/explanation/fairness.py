@@ -5,10 +5,11 @@ from typing import Any
 
 from h2olite.explanation import curves, shap
 from h2olite.explanation.drawing import Size, axes_for, colors, drawn, groups, label_levels, legend
-from h2olite.explanation.remote import Models, charts, frame_key
+from h2olite.explanation.remote import Models, charts
 from h2olite.explanation.report import H2OExplanation, Text
 from h2olite.expr import Expr
 from h2olite.frame import H2OFrame
+from h2olite.model.remote import frame_key
 from h2olite.plot.figures import PlotPath
 
 Levels = Sequence[str] | None
@@ -27,7 +28,7 @@ class Fairness:
         `reference` has a level for each protected column; None means the largest group. The "AIR_" columns are ratios
         to that group, and "p.value" tests whether both are given the `favorable_class` equally often.
         """
-        frame_key(frame)
+        frame_key("frame", frame)
         reply = Expr("fairnessMetrics", self, frame, protected_columns, reference, favorable_class).run()
         frames = (H2OFrame._from_key(each["key"]["name"], temporary=True) for each in reply["frames"])
         return dict(zip(reply["map_keys"]["string"], frames))
@@ -91,7 +92,7 @@ class Fairness:
 
         Colours follow the ranks of the values, so `autoscale` has no meaning. See `shap_summary_plot`.
         """
-        background = None if background_frame is None else frame_key(background_frame, "background_frame")
+        background = None if background_frame is None else frame_key("background_frame", background_frame)
         values = {"column": column, "protected_columns": protected_columns, "background_frame": background}
         (chart,) = charts("fair_shap", self, frame, **values)
         path = save_plot_path_prefix and f"{save_plot_path_prefix}_{curves.safe_name(column)}.png"

@@ -13,8 +13,9 @@ from h2olite.display import H2ODisplay, in_notebook
 from h2olite.exceptions import H2OValueError
 from h2olite.explanation import comparison, curves, diagnostics, shap
 from h2olite.explanation.drawing import Size
-from h2olite.explanation.remote import Columns, Models, ask, column_names, frame_key, leaderboard_of, model_keys
+from h2olite.explanation.remote import Columns, Models, ask, column_names, leaderboard_of
 from h2olite.frame import H2OFrame
+from h2olite.model.remote import frame_key, model_keys
 from h2olite.plot.figures import get_matplotlib_pyplot, is_decorated_plot_result
 
 Names = str | Sequence[str]
@@ -149,7 +150,7 @@ def _contents(
         "contents",
         models=model_keys(models),
         is_ranked=leaderboard_of(models) is not None,
-        frame=frame_key(frame),
+        frame=frame_key("frame", frame),
         row_index=row,
         columns=column_names(frame, columns),
         top_n_features=top,

@@ -3,8 +3,9 @@
 from typing import Any
 
 from h2olite.explanation.drawing import Size, axes_for, drawn
-from h2olite.explanation.remote import Columns, charts, column_names, frame_key
+from h2olite.explanation.remote import Columns, charts, column_names
 from h2olite.frame import H2OFrame
+from h2olite.model.remote import frame_key
 from h2olite.plot.figures import PlotPath
 
 _LOW, _HIGH, _UNKNOWN = "#1f8fff", "#ff1f5b", "0.6"
@@ -94,6 +95,6 @@ def shap_explain_row_plot(
 def _chart(
     what: str, model: Any, frame: H2OFrame, columns: Columns, top: int, background: H2OFrame | None, **options: Any
 ) -> Any:
-    key = None if background is None else frame_key(background, "background_frame")
+    key = None if background is None else frame_key("background_frame", background)
     names = column_names(frame, columns)
     return charts(what, model, frame, columns=names, top_n_features=top, background_frame=key, **options)[0]

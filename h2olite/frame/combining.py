@@ -74,7 +74,7 @@ class Combining(FrameCore):
         """
         check_type("other", other, type(self))
         if by_x is None:
-            shared = [name for name in self.names if name in other.names]
+            shared = list(filter(set(other.names).__contains__, self.names))
             by_x = shared if by_y is None else [other.names[position] for position in other._positions(by_y)]
         left = self._positions(by_x)
         right = other._positions([self.names[position] for position in left] if by_y is None else by_y)

@@ -59,7 +59,7 @@ class FrameCore(Keyed, HasExpr):
 
         A list of lists is read row by row, and its first row names the columns if `header` is 1. Types are guessed
         unless `column_types` gives them. Without a `destination_frame`, the data is freed with this object, unless
-        its `frame_id` has been read.
+        its `frame_id` has been read. `separator` has no meaning here, since the cells are already apart.
         """
         check_frame_id(destination_frame)
         check_choice("header", header, -1, 0, 1)
@@ -77,7 +77,7 @@ class FrameCore(Keyed, HasExpr):
 
             if destination_frame is not None:
                 expr.settle(destination_frame)
-            options = (header, separator, column_names, column_types, na_strings, skipped_columns, force_col_types)
+            options = (header, column_names, column_types, na_strings, skipped_columns, force_col_types)
             key = upload(python_obj, destination_frame, *options)
             self._become(Expr.stored(key, temporary=destination_frame is None))
 

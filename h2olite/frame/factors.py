@@ -19,7 +19,7 @@ class Factors(FrameCore):
         return self._map("as.factor", type="enum")
 
     def asnumeric(self) -> H2OFrame:
-        """The columns as numbers. A factor gives its levels' positions, unless they all are whole numbers."""
+        """The columns as numbers. A factor gives its levels' positions, unless they spell numbers."""
         return self._map("as.numeric")
 
     def ascharacter(self) -> H2OFrame:

@@ -43,7 +43,7 @@ class Reshaping(FrameCore):
         new_col_name: str = "New_Rank_column",
         sort_cols_sorted: bool = False,
     ) -> H2OFrame:
-        """The frame with each row's rank in its group. `sort_cols_sorted` orders the result by group first."""
+        """The frame with each row's rank in its group. `sort_cols_sorted` orders the result by `sort_cols` alone."""
         groups, keys = self._positions(group_by_cols), self._positions(sort_cols)
         directions = _directions(ascending, len(keys))
         return self._call("rank_within_groupby", self, groups, keys, directions, new_col_name, sort_cols_sorted)
@@ -91,4 +91,4 @@ class Reshaping(FrameCore):
         if not callable(fun):
             raise H2OTypeError("fun", fun, exp_type_name="a function such as `lambda x: x.mean()`")
         parameter = Expr.parameter(f"_arg{next(_parameter_numbers)}")
-        return self._call("apply", self, 2 - axis, Function(parameter, fun(frame_of(parameter))))
+        return self._call("apply", self, 2 - axis, Function(parameter, fun(frame_of(parameter))))._evaluated()

@@ -9,11 +9,12 @@ from h2olite.estimators.columns import Column, Columns
 from h2olite.estimators.parameters import server_name
 from h2olite.exceptions import H2OJobCancelled, H2OTypeError, H2OValueError
 from h2olite.explanation.mixins import ParetoFront
+from h2olite.files import absolute_path
 from h2olite.frame import H2OFrame
 from h2olite.grid.results import GridResults
 from h2olite.job import H2OJob
 from h2olite.model.kinds import declared_class
-from h2olite.model.remote import FilePath, request, server_path
+from h2olite.model.remote import FilePath, request
 
 
 class H2OGridSearch(GridResults, ParetoFront):
@@ -116,7 +117,7 @@ class H2OGridSearch(GridResults, ParetoFront):
             "recovery_dir": self.recovery_dir,
         }
         search = {name: value for name, own in search.items() if (value := params.pop(name, own)) is not None}
-        search |= {name: server_path(folder) for name, folder in search.items() if name.endswith("_dir")}
+        search |= {name: absolute_path(folder) for name, folder in search.items() if name.endswith("_dir")}
         self._launch("", self._estimator._request_values(x, y, **params) | search)
 
     def build_model(self, algo_params: Mapping[str, Any]) -> None:
@@ -126,7 +127,7 @@ class H2OGridSearch(GridResults, ParetoFront):
     def resume(self, recovery_dir: FilePath | None = None, **kwargs: Any) -> None:
         """Carry on with a search that was cut short. With `detach=True`, return at once as `start` does."""
         detach = kwargs.pop("detach", False)
-        folder = recovery_dir and server_path(recovery_dir)
+        folder = recovery_dir and absolute_path(recovery_dir)
         self._launch("/resume", kwargs | {"grid_id": self._id, "recovery_dir": folder})
         if not detach:
             self.join()

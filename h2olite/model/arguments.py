@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from numbers import Integral
 from typing import Any, TypeVar, cast
 
+from h2olite.checks import folded
 from h2olite.exceptions import H2OError, H2OTypeError, H2OUnsupportedError
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -13,7 +14,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 def one_of(name: str, value: object, choices: Collection[str], error: type[H2OError] = H2OTypeError) -> str:
     """The choice that `value` spells, whatever its case and underscores. `error` is the class that H2O raises."""
     for choice in choices:
-        if _folded(choice) == _folded(str(value)):
+        if folded(choice) == folded(str(value)):
             return choice
     raise error(f"`{name}` must be one of {', '.join(choices)}; got {value!r}.")
 
@@ -43,7 +44,3 @@ def renamed(**new_names: str | None) -> Callable[[F], F]:
         return cast(F, call)
 
     return decorate
-
-
-def _folded(word: str) -> str:
-    return word.replace("_", "").lower()

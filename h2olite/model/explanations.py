@@ -65,7 +65,7 @@ class Explanations(ModelCore):
         started = request(
             "POST /3/PartialDependence/",
             model_id=self,
-            frame_id=frame,
+            frame_id=key_of(frame),
             cols=columns or None,
             col_pairs_2dpdp=pairs or None,
             destination_key=destination_key,

@@ -8,7 +8,7 @@ from h2olite.frame import H2OFrame
 from h2olite.job import H2OJob
 from h2olite.model.arguments import one_of
 from h2olite.model.core import ModelCore
-from h2olite.model.remote import path_part, request, require_frame
+from h2olite.model.remote import frame_key, path_part, request, require_frame
 
 
 class Predictions(ModelCore):
@@ -58,7 +58,7 @@ class Predictions(ModelCore):
             top_n=top_n,
             bottom_n=bottom_n,
             compare_abs=compare_abs,
-            background_frame=background_frame,
+            background_frame=None if background_frame is None else frame_key("background_frame", background_frame),
             output_space=output_space,
             output_per_reference=output_per_reference,
         )

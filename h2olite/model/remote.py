@@ -1,7 +1,7 @@
 """Requests about models."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from h2olite import expr
@@ -35,10 +35,26 @@ def path_part(item: Keyed) -> str:
     return segment(key_of(item))
 
 
-def server_path(path: FilePath) -> str:
-    """`path` made absolute, since the server has a working directory of its own."""
-    text = os.fspath(path)
-    return text if "://" in text else os.path.abspath(os.path.expanduser(text))
+def frame_key(name: str, value: object) -> str:
+    """The key of the argument `name`. Unlike the frame itself in a request, it does not make an upload stay."""
+    return key_of(require_frame(name, value))
+
+
+def model_keys(models: Any) -> list[str]:
+    """Of a model, a key, a grid, an AutoML project or a frame with a `model_id` column, or of a list of these."""
+    if isinstance(models, str):
+        return [models]
+    if isinstance(models, H2OFrame):
+        return [key for (key,) in models["model_id"].as_data_frame(use_pandas=False, header=False)]
+    if hasattr(type(models), "leaderboard"):
+        if not models._state:
+            raise H2OValueError("This AutoML project has no models yet. Call train() first.")
+        return models._table([])["model_id"]
+    if isinstance(models, Keyed):
+        return list(getattr(models, "model_ids", None) or [key_of(models)])
+    if isinstance(models, Iterable):
+        return [key for model in models for key in model_keys(model)]
+    raise H2OValueError(f"Expected models, a grid, an AutoML project or a leaderboard, not {type(models).__name__}.")
 
 
 def model_json(key: str) -> Any:

@@ -6,8 +6,9 @@ import warnings
 
 from h2olite.checks import unsupported
 from h2olite.connection import api
+from h2olite.files import absolute_path
 from h2olite.model.core import ModelCore
-from h2olite.model.remote import FilePath, request, server_path
+from h2olite.model.remote import FilePath, request
 
 INSTEAD_OF_POJO = (
     "Export a MOJO with download_mojo(), which H2O's Java runtime can score, or ONNX with download_onnx()."
@@ -18,7 +19,7 @@ class Saving(ModelCore):
     def _file_in(self, folder: FilePath, filename: str | None, suffix: str = "") -> str:
         """An absolute path in `folder`. The default name is the key, kept from naming another folder."""
         default = re.sub(r'[/\\:*?"<>|]', "_", self._description["model_id"]["name"]) + suffix
-        return os.path.join(server_path(folder), default if filename is None else filename)
+        return os.path.join(absolute_path(folder), default if filename is None else filename)
 
     def _download(self, path: FilePath, filename: str | None, with_predictions: bool) -> str:
         return api(

@@ -8,7 +8,7 @@ from h2olite.expr import scalar
 from h2olite.frame import H2OFrame
 from h2olite.model.arguments import one_of
 from h2olite.model.predictions import Predictions
-from h2olite.model.remote import FilePath, request, require_frame
+from h2olite.model.remote import FilePath, frame_key, request, require_frame
 
 
 class Trees(Predictions):
@@ -61,8 +61,8 @@ class Trees(Predictions):
 
     def h(self, frame: H2OFrame, variables: list[str]) -> float:
         """Friedman and Popescu's H: how much of the joint effect of `variables` comes from their interaction."""
-        frame = require_frame("frame", frame)
-        return request("POST /3/FriedmansPopescusH", model_id=self, frame=frame, variables=variables)["h"]
+        key = frame_key("frame", frame)
+        return request("POST /3/FriedmansPopescusH", model_id=self, frame=key, variables=variables)["h"]
 
     def update_tree_weights(self, frame: H2OFrame, weights_column: str) -> None:
         """Recount the weight that reaches each node, on which contributions depend, from `frame`."""

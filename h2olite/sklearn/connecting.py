@@ -4,18 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from h2olite import session
-from h2olite.connection import connection, current
-
-
-def ensure_connection(show_progress: bool | None = None, **init_args: Any) -> bool:
-    """Whether it had to connect."""
-    if (existing := connection()) is not None and existing.connected:
-        return False
-    session.init(**{"verbose": False, **init_args})
-    if show_progress is not None:
-        (session.show_progress if show_progress else session.no_progress)()
-    return True
+from h2olite.connection import current
+from h2olite.session import ensure_connection
 
 
 @contextmanager

@@ -17,7 +17,8 @@ from h2olite.checks import check_choice, suggest
 from h2olite.estimators.estimator_base import UnsupportedEstimator
 from h2olite.exceptions import H2OTypeError, H2OValueError
 from h2olite.frame import H2OFrame
-from h2olite.sklearn.connecting import ensure_connection, h2o_connection
+from h2olite.session import ensure_connection
+from h2olite.sklearn.connecting import h2o_connection
 
 _OWN_PARAMETERS = ("init_connection_args", "data_conversion", "estimator_type")
 _FOR_CLASSES = ("bernoulli", "binomial", "quasibinomial", "multinomial", "ordinal")
@@ -94,7 +95,7 @@ class Wrapper(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         frame = _as_frame(X)
         if self._is_named and _has_names(X):
-            if absent := [name for name in self._columns if name not in frame.names]:
+            if absent := sorted(set(self._columns) - set(frame.names)):
                 raise H2OValueError(f"X lacks columns that it had in fit: {', '.join(absent)}.")
             return frame
         if frame.ncols != len(self._columns):
@@ -245,7 +246,7 @@ class Supervised(Predictor):
 
 def wrap(wrapped: type, name: str, *bases: type, **own_defaults: Any) -> type:
     """A class that has the parameters of `wrapped`, and the wrapper's own, as arguments and as attributes."""
-    declared = inspect.signature(wrapped).parameters.values()
+    declared = (getattr(wrapped, "_declared", None) or inspect.signature(wrapped).parameters).values()
     defaults = {
         each.name: each.default for each in declared if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
     }

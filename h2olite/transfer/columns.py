@@ -36,7 +36,7 @@ class Cells:
 def columns_of(table: Any, has_header: bool) -> tuple[list[str], list[Cells]]:
     """The names and columns of `table`. `has_header` says that the first row of a list or array holds the names."""
     if _is(table, "pandas", "Series") or _is(table, "polars", "Series"):
-        return [str(table.name or "C1")], [_from_vector(table)]
+        return [_name(table.name) or "C1"], [_from_vector(table)]
     if _is(table, "pandas", "DataFrame"):
         return [str(name) for name in table.columns], [_from_vector(column) for _, column in table.items()]
     if _is(table, "polars", "DataFrame"):
@@ -58,6 +58,10 @@ def columns_of(table: Any, has_header: bool) -> tuple[list[str], list[Cells]]:
     raise H2OTypeError("python_obj", table, exp_type_name="a list, dictionary, array, sparse matrix or table")
 
 
+def _name(label: object) -> str:
+    return "" if label is None else str(label)
+
+
 def _is(value: object, module: str, class_name: str) -> bool:
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], class_name))
 
@@ -75,7 +79,7 @@ def _from_rows(rows: Sequence[Any], has_header: bool) -> tuple[list[str], list[C
         raise H2OValueError("The list mixes rows with single values. Pass a list of rows, or a flat list.")
     columns: list[Sequence[Any]] = list(itertools.zip_longest(*rows)) if nested else [rows]
     if has_header and rows:
-        return [str(column[0] or "") for column in columns], [_from_list(column[1:]) for column in columns]
+        return [_name(column[0]) for column in columns], [_from_list(column[1:]) for column in columns]
     return default_names(len(columns)), [_from_list(column) for column in columns]
 
 

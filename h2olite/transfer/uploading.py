@@ -23,17 +23,13 @@ def upload(
     python_obj: Any,
     destination_frame: str | None = None,
     header: int = 0,
-    separator: str = ",",
     column_names: Sequence[str] | None = None,
     column_types: ColumnTypes | None = None,
     na_strings: NaStrings | None = None,
     skipped_columns: Sequence[int] | None = None,
     force_col_types: bool = False,
 ) -> str:
-    """Make a frame of `python_obj` and return its key. The arguments are `H2OFrame`'s.
-
-    `separator` has no meaning here, since the cells are already apart.
-    """
+    """Make a frame of `python_obj` and return its key. The arguments are `H2OFrame`'s."""
     names, columns = columns_of(python_obj, header == 1)
     if not columns:
         raise H2OValueError("There are no columns to make a frame of.")

@@ -70,6 +70,8 @@ class H2OColOp(H2OTransformer):
     The result replaces the column if `inplace`, and is otherwise added as `new_col_name`.
     """
 
+    _settings: tuple[str, ...] = ("op", "col", "inplace", "new_col_name")
+
     def __init__(
         self,
         op: Callable[..., H2OFrame],
@@ -81,7 +83,10 @@ class H2OColOp(H2OTransformer):
         if isinstance(col, list | tuple):
             raise H2OValueError("`col` is one column, or None for all. Use a step for each column.")
         super().__init__(op=op, col=col, inplace=inplace, new_col_name=new_col_name, **params)
-        self._arguments = params
+
+    @property
+    def _arguments(self) -> dict[str, Any]:
+        return {name: value for name, value in self.parms.items() if name not in self._settings}
 
     def _compute(self, column: H2OFrame, frame: H2OFrame) -> H2OFrame:
         return self.parms["op"](column, **self._arguments)
@@ -101,6 +106,8 @@ class H2OColOp(H2OTransformer):
 
 class H2OBinaryOp(H2OColOp):
     """Like `H2OColOp`, for an operator whose other operand, `left` or `right`, is a number or an `H2OCol`."""
+
+    _settings = (*H2OColOp._settings, "left", "right")
 
     def __init__(
         self,

@@ -88,7 +88,8 @@ ifelse <- function(test, yes, no) {
 
 #' The position of each value in `table`, and whether it is there.
 h2o.match <- function(x, table, nomatch = NA_integer_, start_index = 1) {
-  frame_op("match", check_frame(x), I(as.vector(table)), nomatch, start_index)
+  wanted <- if (inherits(table, c("Date", "POSIXt"))) as.POSIXct(table) else as.vector(table)
+  frame_op("match", check_frame(x), I(wanted), nomatch, start_index)
 }
 match.H2OFrame <- h2o.match
 `%in%` <- function(x, table) if (inherits(x, "H2OFrame")) h2o.match(x, table, 0) > 0 else base::`%in%`(x, table)

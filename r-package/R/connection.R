@@ -76,11 +76,15 @@ h2o.getConnection <- function() {
 #' Whether the backend answers.
 h2o.clusterIsUp <- function(conn = h2o.getConnection()) probe(force(conn)) == 200L
 
-#' Stops the backend. Its frames and models are lost.
+#' Stops the backend. Its frames and models are lost. An `h2olite serve` goes on for other scripts.
 h2o.shutdown <- function(prompt = TRUE) {
   conn <- h2o.getConnection()
   question <- sprintf("Shut down the backend at %s (Y/N)? ", conn@mutable$url)
   if (prompt && !startsWith(toupper(readline(question)), "Y")) return(invisible(FALSE))
+  if (isFALSE(conn@mutable$private)) {
+    end_session(state)
+    return(invisible(TRUE))
+  }
   api_post("/3/Shutdown")
   state$connection <- NULL
   # The port must be free before a new backend asks for it.

@@ -156,11 +156,7 @@ h2o.exportHDFS <- function(object, path, force = FALSE) h2o.exportFile(object, p
 h2o.downloadCSV <- function(data, filename) {
   filename <- absolute_path(check_string(filename))
   if (!dir.exists(dirname(filename))) abort("The folder ", dirname(filename), " does not exist.")
-  draft <- tempfile(".download", dirname(filename))
-  on.exit(unlink(draft))
-  api_request("GET", "/3/DownloadDataset", list(frame_id = frame_id(data)), output = draft)
-  if (!file.rename(draft, filename)) abort("Cannot write ", filename, ".")
-  invisible(filename)
+  invisible(download("/3/DownloadDataset", filename, list(frame_id = frame_id(data))))
 }
 
 #' Saves a frame with its types and levels, in a form that only h2olite reads.

@@ -106,19 +106,21 @@ new_frame <- function(id, nrow = NULL, ncol = NULL, labels = NULL, owned = FALSE
   x
 }
 
-frame_fact <- function(x, name) attr(x, name, exact = TRUE) %||% attr(describe_frame(x), name, exact = TRUE)
+frame_fact <- function(x, name) {
+  attr(x, name, exact = TRUE) %||% attr(describe_frame(x, with_levels = name == "domains"), name, exact = TRUE)
+}
 
 fetch_columns <- function(x, params) {
   api_get_lists(api_path("/3/Frames/%s/light", frame_id(x)), params)$frames[[1L]]
 }
 
-describe_frame <- function(x) {
-  json <- fetch_columns(x, list(row_count = 1L))
+describe_frame <- function(x, with_levels = FALSE) {
+  json <- fetch_columns(x, list(row_count = 1L, full_column_count = if (with_levels) -1L else 0L))
   attr(x, "nrow") <- json$rows
   attr(x, "ncol") <- length(json$columns)
   attr(x, "labels") <- pluck(json$columns, "label")
   attr(x, "types") <- lapply(json$columns, `[[`, "type")
-  attr(x, "domains") <- lapply(json$columns, function(column) unlist(column[["domain"]]))
+  if (with_levels) attr(x, "domains") <- lapply(json$columns, function(column) unlist(column[["domain"]]))
   x
 }
 

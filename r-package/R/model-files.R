@@ -26,12 +26,7 @@ h2o.download_model <- function(model, path = NULL, export_cross_validation_predi
 
 #' Read a model.
 h2o.loadModel <- function(path) loaded_model("/99/Models.bin/", absolute_path(check_string(path)))
-h2o.upload_model <- function(path) {
-  if (!utils::file_test("-f", check_string(path))) abort("There is no file ", path, ".")
-  key <- new_key("model_upload")
-  api_request("POST", "/3/PostFile.bin", list(destination_frame = key), upload = path.expand(path))
-  loaded_model("/99/Models.upload.bin/", key)
-}
+h2o.upload_model <- function(path) loaded_model("/99/Models.upload.bin/", upload_binary(path))
 
 #' Writes a model's parameters and metrics as JSON, and returns the file's path.
 h2o.saveModelDetails <- function(object, path = "", force = FALSE, filename = "") {
@@ -47,6 +42,13 @@ model_file <- function(path, filename, default_name) {
 
 loaded_model <- function(endpoint, source) {
   h2o.getModel(parse_json(api_request("POST", endpoint, list(dir = source))$content)$models[[1L]]$model_id$name)
+}
+
+upload_binary <- function(path) {
+  if (!utils::file_test("-f", check_string(path))) abort("There is no file ", path, ".")
+  key <- new_key("upload")
+  api_request("POST", "/3/PostFile.bin", list(destination_frame = key), upload = path.expand(path))
+  key
 }
 
 # A failed download leaves an earlier file of that name as it was.

@@ -48,7 +48,7 @@ h2o.download_onnx <- function(model, path = getwd(), filename = "") {
 h2o.import_mojo <- function(mojo_file_path, model_id = NULL) h2o.generic(model_id, path = mojo_file_path)
 h2o.genericModel <- function(mojo_file_path, model_id = NULL) h2o.import_mojo(mojo_file_path, model_id)
 h2o.upload_mojo <- function(mojo_local_file_path, model_id = NULL) {
-  key <- upload_mojo_file(mojo_local_file_path)
+  key <- upload_binary(mojo_local_file_path)
   on.exit(h2o.rm(key))
   h2o.generic(model_id, model_key = key)
 }
@@ -64,7 +64,7 @@ h2o.mojo_predict_csv <- function(input_csv_path, mojo_zip_path, output_csv_path 
   if (!utils::file_test("-f", check_string(input_csv_path))) abort("There is no file ", input_csv_path, ".")
   if (is.null(state$connection)) utils::capture.output(h2o.init())
   if (verbose) cat("Scoring with ", absolute_path(mojo_zip_path), "\n", sep = "")
-  params <- list(mojo = upload_mojo_file(mojo_zip_path), invalid_numbers_are_missing = setInvNumNA)
+  params <- list(mojo = upload_binary(mojo_zip_path), invalid_numbers_are_missing = setInvNumNA)
   scored <- api_request("POST", "/h2olite/MojoPredictions", params, upload = path.expand(input_csv_path))$content
   target <- output_csv_path %||% file.path(dirname(mojo_zip_path), "prediction.csv")
   writeBin(scored, target)
@@ -89,11 +89,4 @@ download_export <- function(model, endpoint, path, filename, suffix) {
   target <- model_file(path, filename, paste0(key, suffix))
   if (!dir.exists(dirname(target))) abort("There is no folder ", dirname(target), ".")
   download(api_path(endpoint, key), target)
-}
-
-upload_mojo_file <- function(path) {
-  if (!utils::file_test("-f", check_string(path))) abort("There is no file ", path, ".")
-  key <- new_key("mojo_upload")
-  api_request("POST", "/3/PostFile.bin", list(destination_frame = key), upload = path.expand(path))
-  key
 }

@@ -31,7 +31,7 @@ as.h2o.Matrix <- function(x, destination_frame = "", use_datatable = TRUE, ...) 
   as.h2o.data.frame(columns, destination_frame)
 }
 as.h2o.H2OFrame <- function(x, destination_frame = "", ...) {
-  h2o.assign(x, if (nzchar(destination_frame)) destination_frame else new_key("copy"))
+  if (nzchar(destination_frame)) h2o.assign(x, destination_frame) else x[, seq_len(ncol(x))]
 }
 
 #' The contents of a frame as an R object.

@@ -55,7 +55,7 @@ h2o.shutdown(prompt = TRUE)
 \item{\code{h2o.connect}}{Connects to a running backend, or to H2O itself.}
 \item{\code{h2o.getConnection}}{The current connection.}
 \item{\code{h2o.clusterIsUp}}{Whether the backend answers.}
-\item{\code{h2o.shutdown}}{Stops the backend. Its frames and models are lost.}
+\item{\code{h2o.shutdown}}{Stops the backend. Its frames and models are lost. An \verb{h2olite serve} goes on for other scripts.}
 }
 }
 \examples{

@@ -1,11 +1,12 @@
 """Starting, sharing and losing a backend. Each test runs real scripts."""
 
 import os
+import shutil
 import signal
 
 import psutil
 import pytest
-from h2o.exceptions import H2OConnectionError, H2OValueError
+from h2o.exceptions import H2OConnectionError, H2OStartupError, H2OValueError
 
 import h2o
 
@@ -32,6 +33,16 @@ def test_one_script_shuts_down_and_the_other_carries_on(sandbox, free_port, shar
     first_url = waiting.stdout.readline().split()[0]
     second_url = sandbox.run(LEAVING_SCRIPT).strip()
     assert (first_url == second_url == served) if shared else (first_url != second_url)
+    assert waiting.communicate("\n")[0] == "6.0\n"
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_an_r_script_shuts_down_and_a_serve_carries_on(sandbox, free_port):
+    sandbox.serve(free_port)
+    waiting = sandbox.script(WAITING_SCRIPT)
+    waiting.stdout.readline()
+    (sandbox.folder / "leave.R").write_text("library(h2o); h2o.init(); h2o.shutdown(prompt = FALSE)")
+    assert str(free_port) in sandbox.finish(sandbox.start("-m", "h2olite", "run", "leave.R"))
     assert waiting.communicate("\n")[0] == "6.0\n"
 
 
@@ -145,7 +156,7 @@ def test_a_failed_connect_keeps_the_current_connection(backend, free_port):
         h2o.connect(ip="127.0.0.1", port=free_port)
     with pytest.raises(H2OValueError, match="not a server address"):
         h2o.connect(url="localhost")
-    with pytest.raises(H2OValueError, match="max_mem_size"):
+    with pytest.raises(H2OStartupError, match="max_mem_size"):
         h2o.init(port=free_port, max_mem_size="lots")
     assert h2o.connection() is backend
 

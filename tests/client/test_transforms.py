@@ -43,6 +43,11 @@ def test_assembly(backend):
     assert frame["a"].max() == 9
 
 
+def test_set_params_reaches_an_operation(backend):
+    step = H2OColOp(h2o.H2OFrame.round, "a", digits=1).set_params(digits=3)
+    assert step.transform(h2o.H2OFrame({"a": [0.12345]}))[0, 0] == 0.123
+
+
 def test_type_patterns():
     assert is_type({"a": [1, 2.5]}, {str: [float]})
     assert is_type("x", None, "x")

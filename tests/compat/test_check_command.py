@@ -143,3 +143,7 @@ def test_a_file_that_cannot_be_read_is_a_problem_and_the_rest_go_on(check):
 def test_a_wrong_path_is_refused(check, path, cause):
     status, (message,) = check({"data.csv": "a,b"}, path)
     assert status == 1 and cause in message
+
+
+def test_the_r_bridge_is_known_without_starting_r(check):
+    assert check({"a.py": "from h2olite import r\nr.run('1')"}) == (0, ["Nothing unsupported found in 1 file."])

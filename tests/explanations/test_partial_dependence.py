@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 from h2o.estimators import H2OGeneralizedLinearEstimator
@@ -106,3 +108,10 @@ def test_predicted_and_actual_by_level(boosted, frame, houses):
     no_oak = h2o.H2OFrame(houses.assign(street=houses["street"].where(houses["street"] != "oak")))
     table = boosted.predicted_vs_actual_by_variable(no_oak, boosted.predict(frame), "street")
     assert table.cell_values[-1] == pytest.approx((np.nan, *expected.loc["oak"]), nan_ok=True)
+
+
+def test_explaining_an_upload_does_not_keep_it(boosted, houses):
+    before = set(h2o.ls()["key"])
+    boosted.partial_plot(h2o.H2OFrame(houses), ["size"], plot=False)
+    gc.collect()
+    assert set(h2o.ls()["key"]) <= before

@@ -117,3 +117,8 @@ assert not h2o.connection().connected
 print(H2OScaler().fit_transform([[1], [2], [3]]).ravel().astype(float).tolist())
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[-1.0, 0.0, 1.0]"
+
+
+def test_an_autoencoder_takes_a_networks_parameters():
+    wrapper = clone(wrappers.H2OAutoEncoderEstimator(hidden=[2], epochs=1)).fit(X)
+    assert wrapper.estimator.actual_params["hidden"] == [2]

@@ -156,3 +156,14 @@ def test_names_and_levels_stay_text(backend):
 def test_ids_cannot_carry_expressions(frame, frame_id):
     with pytest.raises(H2OValueError, match="cannot name a frame"):
         h2o.assign(frame, frame_id)
+
+
+def test_apply_uses_the_frames_that_its_function_saw(frame):
+    other = h2o.H2OFrame([1, 2, 3, 4], "closed_over")
+    result = frame["x"].apply(lambda column: column - other)
+    h2o.H2OFrame([9, 9, 9, 9], "closed_over")
+    assert result.max() == result.min() == 0
+
+
+def test_a_column_named_zero_keeps_its_name(backend):
+    assert h2o.H2OFrame([[0, 1], [5, 6]], header=1).names == ["0", "1"]

@@ -83,3 +83,14 @@ test_that("ifelse on a missing comparison takes the second branch, as in H2O", {
   x <- frame_of(x = c(2, NA, -2))
   expect_equal(as.vector(ifelse(x > 0, 1, 0)), c(1, 0, 0))
 })
+
+test_that("dates are matched as they are compared", {
+  days <- as.Date("2024-01-01") + 0:2
+  expect_equal(as.vector(frame_of(day = days) %in% days[-2]), c(1, 0, 1))
+})
+
+test_that("a copy without a name is freed", {
+  before <- h2o.ls()$key
+  expect_identical(dim(as.h2o(flowers)), dim(iris))
+  expect_length(setdiff(h2o.ls()$key, before), 0L)
+})
