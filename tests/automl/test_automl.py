@@ -143,3 +143,17 @@ def test_grids_take_turns_by_weight():
 def test_refusals(data, parameters, message):
     with pytest.raises(H2OResponseError, match=message):
         run(data, "amount", **parameters)
+
+
+def test_a_forest_is_ranked_by_the_runs_own_deviance(data):
+    shape = {"distribution": {"type": "quantile", "quantile_alpha": 0.9}, "sort_metric": "deviance"}
+    forest = run(data, "amount", max_models=1, include_algos=["DRF"], **shape).leader
+    residuals = (data["amount"] - forest.predict(data)).as_data_frame().to_numpy()
+    expected = (residuals * np.where(residuals > 0, 0.9, -0.1)).mean()
+    assert forest.model_performance(data).mean_residual_deviance() == pytest.approx(expected)
+
+
+def test_a_later_run_does_not_rank_models_on_their_training_rows(data):
+    run(data, "flag", max_models=1, include_algos=["DRF"], project_name="twice")
+    hurried = run(data, "flag", nfolds=-1, max_runtime_secs=0.001, include_algos=["GLM"], project_name="twice")
+    assert not any("the rows are split" in message for message in hurried.event_log.as_data_frame()["message"])

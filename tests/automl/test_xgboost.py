@@ -92,3 +92,7 @@ def test_monotone_constraints_hold(data):
 def test_refusals(data, parameters, message):
     with pytest.raises(H2OResponseError, match=message):
         trained(data, "amount", **parameters)
+
+
+def test_two_classes_may_be_called_multinomial(data):
+    assert trained(data, "flag", distribution="multinomial").auc() == trained(data, "flag").auc()

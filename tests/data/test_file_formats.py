@@ -170,3 +170,11 @@ def test_s3(site, tmp_path, monkeypatch):
     assert list(sources.find("s3://bucket/data/", "two", 100)) == ["s3://bucket/data/two.csv"]
     with pytest.raises(NotFound, match=re.escape("s3://bucket/data/")):
         sources.find("s3://bucket/data/", "three", 100)
+
+
+@pytest.mark.parametrize("pattern", ["train", "^train", "^/train"])
+def test_a_pattern_sees_only_the_path_below_the_folder(tmp_path, cells, pattern):
+    (folder := tmp_path / "training").mkdir()
+    (folder / "train.csv").write_text("n\n1\n")
+    (folder / "test.csv").write_text("n\n2\n")
+    assert cells(h2o.import_file(folder, pattern=pattern)) == {"n": [1]}

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from h2o.estimators import H2ODeepLearningEstimator
+from h2o.estimators import H2ODeepLearningEstimator, H2OGeneralizedLinearEstimator
 from h2o.exceptions import H2OResponseError
 
 import h2o
@@ -278,3 +278,16 @@ def test_a_diverging_run_names_what_to_change(train):
 def test_bad_parameters_are_refused_with_the_cause(train, options, message):
     with pytest.raises(H2OResponseError, match=message):
         fit(train, **options)
+
+
+def test_no_hidden_layer_gives_a_linear_model(train, holdout):
+    model = fit(train, "amount", hidden=[], epochs=200, stopping_rounds=0)
+    linear = H2OGeneralizedLinearEstimator(lambda_=0).train(X, "amount", train)
+    assert model.actual_params["hidden"] == [] and model.weights(0).nrows == 1
+    assert model.model_performance(holdout).mse() == pytest.approx(linear.model_performance(holdout).mse(), rel=0.02)
+
+
+def test_a_column_that_is_constant_in_training_is_not_scaled():
+    rows = table(700, 1).assign(flat=0.1)
+    model = fit(h2o.H2OFrame(rows), "amount", x=["a", "flat"], ignore_const_cols=False)
+    assert model.model_performance(h2o.H2OFrame(rows.assign(flat=0.2))).rmse() < 10

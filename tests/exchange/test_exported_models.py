@@ -22,7 +22,9 @@ VARIATIONS = [
     ("deeplearning-two", {"categorical_encoding": "LabelEncoder"}),
     ("deeplearning-amount", {"max_categorical_features": 7}),
     ("deeplearning-amount", {"sparse": True}),
+    ("deeplearning-two", {"hidden": []}),
     ("glm-amount", {"lambda_": 0}),
+    *((name, {"balance_classes": True}) for name in ("glm-two", "glm-three")),
     ("glm-two", {"missing_values_handling": "Skip"}),
     ("xgboost-two", {"calibrate_model": True}),
 ]

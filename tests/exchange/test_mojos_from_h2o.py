@@ -113,3 +113,10 @@ def test_a_damaged_mojo_is_refused_or_can_predict(mojo):
         columns = [np.array([np.nan, 1e9]) if f.levels is None else np.int32([-1, len(f.levels) - 1]) for f in features]
         assert len(model.learned.predict(Dataset(features, tuple(columns), 2), 1)) == 2
     assert refused
+
+
+def test_an_imported_ensemble_can_be_listed_and_ranked(backend):
+    before = set(h2o.models())
+    imported = h2o.import_mojo(str(FOLDER / "stackedensemble-two.zip"))
+    assert {h2o.get_model(key).algo for key in set(h2o.models()) - before} == {"generic"}
+    assert h2o.make_leaderboard([imported]).nrows == 1

@@ -166,3 +166,17 @@ def test_an_interrupted_search_resumes_from_its_recovery_folder(data, tmp_path, 
     assert h2o.get_model("interrupted_model_1").end_time == first_ended
     assert not list(tmp_path.iterdir())
     h2o.remove("interrupted")
+
+
+@pytest.mark.parametrize("folder", ["recovery", "elsewhere"])
+def test_resuming_a_saved_grid_leaves_its_files(data, tmp_path, folder):
+    grid = searched(h2o.assign(data, "saved_data"), {"l1": [0, 1e-4]}, recovery_dir=str(tmp_path / "recovery"))
+    path = h2o.save_grid(str(tmp_path / folder), grid.grid_id)
+    h2o.load_grid(path).resume()
+    assert len(h2o.load_grid(path).model_ids) == 2
+
+
+def test_a_model_cannot_replace_a_grid(data):
+    grid = searched(data, {"l1": [0]})
+    with pytest.raises(H2OResponseError, match="is the key of a grid"):
+        network(model_id=grid.grid_id).train(["x", "z"], "label", data)

@@ -157,3 +157,10 @@ def test_glrm_starts_and_stops_as_told(frame, table):
     assert numbers(h2o.get_frame("mixtures")) == approx(start[:, :2], abs=1e-6)
     assert output(model, "iterations") == 1
     assert output(fit(Glrm(init_step_size=50, min_step_size=40, seed=1), frame), "iterations") == 1
+
+
+@pytest.mark.parametrize("loss", ["Logistic", "Hinge"])
+def test_a_binary_loss_learns_from_both_levels(backend, loss):
+    frame = h2o.H2OFrame({"x": np.random.default_rng(1).normal(5, 0.1, 200), "flag": ["a"] * 180 + ["b"] * 20})
+    model = Glrm(k=1, loss_by_col=[loss], loss_by_col_idx=[1], seed=1).train(training_frame=frame)
+    assert (model.predict(frame).as_data_frame()["reconstr_flag"] == "a").mean() >= 0.9

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from h2o.estimators import H2ODeepLearningEstimator
+from h2o.estimators import H2ODeepLearningEstimator, H2OGradientBoostingEstimator
 from h2o.exceptions import H2OResponseError
 
 import h2o
@@ -188,3 +188,18 @@ def test_export_checkpoints_dir_keeps_a_hostile_id_inside_the_folder(frame, tmp_
 def test_requests_that_cannot_work_are_refused_before_training(frame, options, message):
     with pytest.raises(H2OResponseError, match=message):
         fit(frame, **options)
+
+
+def test_levels_are_sorted_without_the_held_out_responses():
+    random = np.random.default_rng(1)
+    noise = h2o.H2OFrame({"id": [f"k{row // 2}" for row in range(2000)], "y": random.choice(["no", "yes"], 2000)})
+    noise["id"] = noise["id"].asfactor()
+    model = H2OGradientBoostingEstimator(ntrees=5, categorical_encoding="sort_by_response", nbins_cats=16, nfolds=5)
+    assert model.train(["id"], "y", noise).auc(xval=True) < 0.6
+
+
+def test_a_checkpoint_that_cannot_be_written_does_not_cost_the_model(frame, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.warns(Warning, match="checkpoint was not exported"):
+        model = fit(frame, export_checkpoints_dir=str(tmp_path / "file"))
+    assert model.predict(frame).nrows == ROWS

@@ -241,3 +241,9 @@ def test_no_trees_and_no_signal(train):
     assert predicted(fit(train, ntrees=0), train) == pytest.approx(train["amount"].mean()[0])
     frame = train.cbind((train["a"] * 0 + 3).set_names(["three"]))
     assert predicted(fit(frame, "three", check_constant_response=False), train) == pytest.approx(3)
+
+
+def test_small_weights_leave_the_starting_median_alone(train):
+    weighted = train.cbind((train["amount"] * 0 + 1 / train.nrows).set_names(["tiny"]))
+    model = fit(weighted, "amount", distribution="laplace", weights_column="tiny", min_rows=0.01, ntrees=1)
+    assert model._model_json["output"]["init_f"] == pytest.approx(train["amount"].median()[0])

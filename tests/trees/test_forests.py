@@ -106,3 +106,15 @@ def test_a_forest_without_held_out_rows_says_so(train):
     with pytest.warns(match="no row is out of bag"):
         model = forest(train, "label", sample_rate=1)
     assert model.model_performance(train).auc() > 0.99
+
+
+def test_a_forests_deviance_has_the_usual_shape(train):
+    model = forest(train, distribution="quantile", ntrees=5)
+    assert model.mean_residual_deviance() == pytest.approx(model.mae() / 2)
+
+
+def test_a_fold_that_stopped_early_reports_the_trees_that_it_kept(train):
+    model = forest(train, ntrees=200, nfolds=2, stopping_rounds=3, stopping_tolerance=0.01, score_tree_interval=1)
+    for fold in model.cross_validation_models():
+        history = fold.scoring_history().set_index("number_of_trees")
+        assert fold.rmse() == pytest.approx(history["training_rmse"][fold.ntrees_actual()])

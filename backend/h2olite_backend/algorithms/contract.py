@@ -21,6 +21,14 @@ from h2olite_backend.metrics.result import Metrics
 # The scalars of one scoring event, under the keys of `metrics.supervised.headline`, or anomaly_score.
 Scores = dict[str, float]
 
+# What H2O shows in the scoring history of a network or a GLM, by model category.
+HISTORY_SCORES = {
+    "Binomial": ("rmse", "logloss", "r2", "auc", "pr_auc", "lift", "classification_error"),
+    "Multinomial": ("rmse", "logloss", "r2", "classification_error", "auc", "pr_auc"),
+    "Regression": ("rmse", "deviance", "mae", "r2"),
+    "AutoEncoder": ("rmse", "mse"),
+}
+
 
 @dataclass(frozen=True)
 class Problem:

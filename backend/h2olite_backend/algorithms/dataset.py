@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from h2olite_backend.core.arrays import Array, Floats
+from h2olite_backend.core.errors import InvalidInput
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,10 @@ class Dataset:
         assert self.response is not None
         return self.response
 
+    @property
+    def total_weight(self) -> float:
+        return float(self.rows if self.weights is None else self.weights.sum())
+
     def take(self, rows: slice | Array[np.integer[Any]]) -> "Dataset":
         """Some of the rows; a slice makes no copy."""
         count = len(range(self.rows)[rows]) if isinstance(rows, slice) else len(rows)
@@ -63,3 +68,26 @@ class Dataset:
             elif column.dtype.kind == "f":
                 complete &= ~np.isnan(column)
         return complete
+
+
+def level_totals(data: Dataset, source: int, values: Floats | None = None) -> Floats:
+    """Per level of a categorical predictor: the weighted sum of `values`, or else the weight."""
+    weights = data.weights if values is None else values if data.weights is None else values * data.weights
+    size = len(data.features[source].levels or ())
+    return np.bincount(data.columns[source] + 1, weights, size + 1)[1:].astype(np.float64)
+
+
+def complete_rows(data: Dataset, advice: str) -> Dataset:
+    if not (kept := data.where(data.complete())).rows:
+        raise InvalidInput(f"Every training row has a missing predictor; {advice}.")
+    return kept
+
+
+def largest_factors_first(data: Dataset) -> list[int]:
+    """The categorical predictors in the order that H2O's exchange sort leaves, which is not a stable one."""
+    order: Array[np.intp] = np.array(data.categorical, np.intp)
+    sizes = np.array([len(feature.levels or ()) for feature in data.features])
+    for start in range(len(order)):
+        records = start + np.flatnonzero(np.diff(np.maximum.accumulate(sizes[order[start:]]), prepend=-1))
+        order[records] = np.roll(order[records], 1)
+    return list(map(int, order))

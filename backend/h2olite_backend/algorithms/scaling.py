@@ -64,7 +64,9 @@ def moments(columns: Sequence[Array[Any]], weights: Floats | None, threads: int)
     count, total = counts.sum(axis=1), np.maximum(totals.sum(axis=1), np.finfo(float).tiny)
     mean = (totals * means).sum(axis=1) / total
     spread = (squares + totals * (means - mean[:, None]) ** 2).sum(axis=1)
-    return mean, np.sqrt(spread / total * count / np.maximum(count - 1, 1))
+    deviation = np.sqrt(spread / total * count / np.maximum(count - 1, 1))
+    deviation[deviation <= 1e-14 * np.abs(mean)] = 0  # a constant column's is rounding error
+    return mean, deviation
 
 
 def _over_tiles(

@@ -7,6 +7,7 @@ from h2olite_backend.algorithms.contract import Problem
 from h2olite_backend.core.errors import InvalidParameter
 from h2olite_backend.core.parameters import Parameter as P
 from h2olite_backend.core.parameters import Support, Values
+from h2olite_backend.distributions.distribution import DEFAULT_SHAPES
 
 _CLASS_DISTRIBUTIONS = ("bernoulli", "quasibinomial", "multinomial")
 
@@ -49,9 +50,12 @@ _SHARED = {parameter.name: parameter for parameter in (
       within="[0, inf)"),
     P("distribution", "enum", "AUTO", "Distribution of the response; AUTO follows its type.",
       ("AUTO", "bernoulli", "multinomial", "gaussian", "poisson", "gamma", "tweedie", "laplace", "quantile", "huber")),
-    P("quantile_alpha", "double", 0.5, "Quantile to predict under the quantile distribution.", within="[0, 1]"),
-    P("tweedie_power", "double", 1.5, "Variance power of the Tweedie distribution.", within="(1, 2)"),
-    P("huber_alpha", "double", 0.9, "Share of residuals that the Huber loss treats as squared.", within="[0, 1]"),
+    P("quantile_alpha", "double", DEFAULT_SHAPES["quantile_alpha"],
+      "Quantile to predict under the quantile distribution.", within="[0, 1]"),
+    P("tweedie_power", "double", DEFAULT_SHAPES["tweedie_power"],
+      "Variance power of the Tweedie distribution.", within="(1, 2)"),
+    P("huber_alpha", "double", DEFAULT_SHAPES["huber_alpha"],
+      "Share of residuals that the Huber loss treats as squared.", within="[0, 1]"),
     P("categorical_encoding", "enum", "AUTO", "How categorical predictors are presented to the algorithm.",
       ("AUTO", "Enum", "OneHotInternal", "OneHotExplicit", "Binary", "Eigen", "LabelEncoder", "SortByResponse",
        "EnumLimited")),

@@ -34,6 +34,10 @@ class Job:
             raise Cancelled("The job was cancelled.")
         self.progress = min(1.0, max(self.progress, progress))
 
+    def wait_briefly(self) -> None:
+        """A job that ends this soon is reported as done at once, which saves the client a poll."""
+        self.finished.wait(0.25)
+
     def run(self, work: Callable[["Job"], object]) -> None:
         try:
             work(self)

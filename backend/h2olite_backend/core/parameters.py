@@ -49,7 +49,7 @@ class Parameter:
             return self.default
         checked = self._convert(value, self.depth)
         if checked == []:
-            return self.default
+            return [] if self.default else self.default
         if self.support is Support.UNSUPPORTED and checked != self.default:
             raise InvalidParameter(self.name, "h2olite does not support this parameter; leave it at its default.")
         return checked

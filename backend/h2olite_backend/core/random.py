@@ -15,8 +15,8 @@ _BLOCK = 16384  # rows whose generator states fit in the processor's cache
 
 
 def resolve_seed(seed: int) -> int:
-    """The seed itself, or a fresh one for H2O's -1."""
-    return secrets.randbits(62) if seed == -1 else seed
+    """The seed itself, or a fresh one for H2O's -1, which is small enough for R to read back."""
+    return secrets.randbits(31) if seed == -1 else seed
 
 
 def _signed(value: int, bits: int) -> int:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping
 from typing import TypeVar
 
-from h2olite_backend.core.errors import InvalidInput, NotFound
+from h2olite_backend.core.errors import InvalidInput, InvalidParameter, NotFound
 
 T = TypeVar("T")
 
@@ -43,6 +43,13 @@ class Store:
         if not isinstance(value, kind):
             raise InvalidInput(f"The key {key!r} holds a {type(value).__name__.lower()}, not a {wanted}.")
         return value
+
+    def check_free(self, parameter: str, key: str, kind: type) -> None:
+        """Refuse a key for a new `kind` of value if that would replace a value of another."""
+        if (value := self.find(key)) is not None and not isinstance(value, kind):
+            raise InvalidParameter(
+                parameter, f"{key!r} is the key of a {type(value).__name__.lower()}; choose another."
+            )
 
     def remove(self, key: str) -> object | None:
         """Forget `key` and return what it held, if anything."""

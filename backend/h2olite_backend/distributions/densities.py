@@ -1,4 +1,4 @@
-"""Full log-likelihoods of GLM's families. A weight scales the precision where there is a dispersion."""
+"""Full log-likelihoods of GLM's families for numbers. A weight scales the precision where there is a dispersion."""
 
 import math
 
@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import gammaln
 
 from h2olite_backend.core.arrays import Floats
-from h2olite_backend.distributions.distribution import Distribution
 from h2olite_backend.distributions.families import GlmFamily
 from h2olite_backend.distributions.links import bounded_log
 
@@ -17,8 +16,6 @@ def log_likelihood(
     family: GlmFamily, actual: Floats, mean: Floats, weights: Floats, dispersion: float, series_floor: float
 ) -> float:
     """`series_floor` is the share of its largest term at which the Tweedie series is cut off."""
-    if family.is_logistic:
-        return float(weights @ Distribution("bernoulli").deviance(actual, mean)) / -2
     # Each density is the one at a perfect fit, less half the scaled deviance.
     half_deviance = family.deviance(actual, mean) / 2
     if family.power in (None, 1):

@@ -7,6 +7,7 @@ import numpy as np
 
 from h2olite_backend.core.arrays import Floats
 from h2olite_backend.core.parameters import Values
+from h2olite_backend.core.quantiles import neighbours
 from h2olite_backend.distributions.links import IDENTITY, LOG, LOGIT, Link, bounded_log
 
 
@@ -27,6 +28,7 @@ class Family(enum.IntEnum):
 
 _LINKS = {"bernoulli": LOGIT, "quasibinomial": LOGIT, "multinomial": LOG, "poisson": LOG, "gamma": LOG, "tweedie": LOG}
 _SHAPE_PARAMETERS = {"tweedie": "tweedie_power", "quantile": "quantile_alpha", "huber": "huber_alpha"}
+DEFAULT_SHAPES = {"tweedie_power": 1.5, "quantile_alpha": 0.5, "huber_alpha": 0.9}
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ class Distribution:
     def of(cls, parameters: Values) -> "Distribution":
         """From a model's parameters, once AUTO is settled. An algorithm that has none is gaussian."""
         name = parameters.get("distribution", "gaussian")
-        return cls(name, parameters.get(_SHAPE_PARAMETERS.get(name, ""), 0.0))
+        shape = _SHAPE_PARAMETERS.get(name)  # a forest has no parameter for it
+        return cls(name, parameters.get(shape, DEFAULT_SHAPES[shape]) if shape else 0.0)
 
     @property
     def family(self) -> Family:
@@ -76,12 +79,7 @@ class Distribution:
 
 
 def weighted_quantile(values: Floats, weights: Floats | None, probability: float) -> float:
-    """The interpolated quantile, counting a row of weight 2 twice."""
     if weights is None:
-        return float(np.quantile(values, probability))
-    order = np.argsort(values)
-    reached = np.cumsum(weights[order])
-    rank = probability * max(reached[-1] - 1, 0.0)
-    neighbours = np.searchsorted(reached, [np.floor(rank), np.floor(rank) + 1], side="right")
-    low, high = values[order[np.minimum(neighbours, len(values) - 1)]]
-    return float(low + (high - low) * (rank % 1))
+        return float(np.quantile(values, probability))  # which need not sort
+    (low,), (high,), (share,) = neighbours(values, weights, [probability])
+    return float(low + (high - low) * share)

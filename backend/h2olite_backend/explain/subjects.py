@@ -21,15 +21,6 @@ def short_names(models: Sequence[Model]) -> list[str]:
     return names if len(set(names)) == len(models) else [model.key for model in models]
 
 
-def first_of_each_family(models: Sequence[Model]) -> list[Model]:
-    """Extremely randomised trees are a family apart from other forests."""
-    firsts: dict[tuple[str, bool], Model] = {}
-    for model in models:
-        is_extreme = model.algorithm == "drf" and model.parameters.get("histogram_type") == "Random"
-        firsts.setdefault((model.algorithm, is_extreme), model)
-    return list(firsts.values())
-
-
 def feature_sources(model: Model) -> list[str]:
     """For each of the model's features, the column that it is made from."""
     names = [predictor.name for predictor in model.encoding.predictors]

@@ -1,5 +1,6 @@
 """A trained model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -66,3 +67,12 @@ class Model:
         for key, child in self.children.items():
             family |= child._family() if isinstance(child, Model) else {key: child}
         return family | {self.key: self}
+
+
+def first_of_each_family(models: Sequence[Model]) -> list[Model]:
+    """Extremely randomised trees are a family apart from other forests."""
+    firsts: dict[tuple[str, bool], Model] = {}
+    for model in models:
+        is_extreme = model.algorithm == "drf" and model.parameters.get("histogram_type") == "Random"
+        firsts.setdefault((model.algorithm, is_extreme), model)
+    return list(firsts.values())

@@ -74,9 +74,12 @@ def load_grid(path: Path, store: Store, with_inputs: bool) -> Grid:
         store.put(key, frame)
     for model in models:
         model.publish(store)
-    # A file does not get to choose where the backend writes: it recovers to where it is, and exports nowhere.
-    recovery = str(path.parent) if grid.search.recovery_folder else None
-    search = dataclasses.replace(grid.search, export_folder=None, recovery_folder=recovery)
+    # A file does not get to choose where the backend writes or deletes: it keeps a folder only if it lies in it.
+    export_folder, recovery_folder = (
+        folder if folder and Path(folder) == path.parent else None
+        for folder in (grid.search.export_folder, grid.search.recovery_folder)
+    )
+    search = dataclasses.replace(grid.search, export_folder=export_folder, recovery_folder=recovery_folder)
     store.put(grid.key, grid := dataclasses.replace(grid, search=search))
     return grid
 

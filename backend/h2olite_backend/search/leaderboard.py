@@ -5,6 +5,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from h2olite_backend.algorithms import registry
 from h2olite_backend.core.errors import InvalidInput, InvalidParameter, suggest
 from h2olite_backend.core.table import Table, TableColumn
@@ -97,11 +99,16 @@ def _checked_extras(asked: Sequence[str]) -> list[str]:
     return list(EXTRA_COLUMNS if "all" in names else dict.fromkeys(names))
 
 
+def timing_sample(frame: Frame) -> Frame:
+    """A copy, which does not keep the other rows in memory."""
+    return frame if frame.nrows <= _TIMED_ROWS else frame.take(np.arange(_TIMED_ROWS))
+
+
 def _milliseconds_per_row(model: Model, frame: Frame | None, threads: int) -> float:
     if frame is None or not frame.nrows:
         return math.nan
-    first, sample = (frame.with_values(frame.to_polars().head(rows)) for rows in (1, _TIMED_ROWS))
-    predict(model, first, threads)  # loads the kernels
+    sample = timing_sample(frame)
+    predict(model, sample.take(np.arange(1)), threads)  # loads the kernels
     started = time.perf_counter()
     predict(model, sample, threads)
     return 1000 * (time.perf_counter() - started) / sample.nrows

@@ -88,6 +88,8 @@ class GridRun:
                 self._ended.set()
         if folder:
             grid_file.remove_saved(self._grid, Path(folder))
+            if self._store.find(self._grid.key):  # what is saved there from now on is the user's
+                self._update(search=dataclasses.replace(self._search, recovery_folder=None))
 
     def _walk(self, pool: ThreadPoolExecutor, report: Report) -> None:
         points = self._points()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from h2olite_backend.core.errors import InvalidInput, InvalidParameter, UserError
+from h2olite_backend.core.errors import InvalidInput, InvalidParameter
 from h2olite_backend.core.executor import Executor, Report, split_report
 from h2olite_backend.core.parameters import Values
 from h2olite_backend.core.store import Store
@@ -36,8 +36,7 @@ class SegmentTraining:
             raise InvalidParameter("segments", "give either the columns to segment by, or a frame of segments.")
         if algorithm == "stackedensemble" or not asked.get("training_frame"):
             raise InvalidInput("Segments need a training_frame, and an algorithm other than a stacked ensemble.")
-        if not isinstance(store.find(key), SegmentModels | None):
-            raise InvalidParameter("segment_models_id", f"the key {key!r} is in use; choose another.")
+        store.check_free("segment_models_id", key, SegmentModels)
         names = list(columns if listed is None else listed.names)
         self._store, self._algorithm, self.key = store, algorithm, key
         self._asked = asked | {"ignored_columns": list(dict.fromkeys([*(asked.get("ignored_columns") or ()), *names]))}
@@ -62,8 +61,8 @@ class SegmentTraining:
             try:
                 request = self._request(index, keys[index])
                 model = build(request, executor, reports[index], executor.threads // side_by_side)
-            except UserError as error:
-                reports[index](1.0)
+            except Exception as error:  # even a bug in one segment should not cost the others
+                reports[index](1.0)  # which raises if the job was cancelled
                 return str(error), None
             reports[index](1.0)
             model.publish(self._store)

@@ -2,12 +2,10 @@
 
 import dataclasses
 import json
-import secrets
 import time
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,26 +16,26 @@ from h2olite_backend.algorithms.sampling import generator
 from h2olite_backend.algorithms.stackedensemble.parameters import SPEC
 from h2olite_backend.core.errors import InvalidParameter
 from h2olite_backend.core.executor import Executor, Report
-from h2olite_backend.core.files import file_name
 from h2olite_backend.core.parameters import Values, check_values
+from h2olite_backend.core.random import resolve_seed
 from h2olite_backend.core.store import Store, new_key
 from h2olite_backend.core.table import Table
+from h2olite_backend.distributions.distribution import DEFAULT_SHAPES
 from h2olite_backend.frames.frame import Column, Frame
 from h2olite_backend.models.encoding import Encoding, scorable
 from h2olite_backend.models.ensemble import Ensemble, level_one_columns, level_one_names, predict_frame
-from h2olite_backend.models.file import save_model
 from h2olite_backend.models.model import Model
 from h2olite_backend.models.row_outputs import without_row_outputs
 from h2olite_backend.models.scoring import evaluate, performance
 from h2olite_backend.search import base_models
-from h2olite_backend.training.build import build
+from h2olite_backend.training.build import build, exported
 from h2olite_backend.training.request import prepare
 
 _AUTO: Values = {"non_negative": True, "lambda_search": True, "standardize": False}
 _PASSED_ON = ("seed", "weights_column", "offset_column", "max_runtime_secs", "auc_type", "gainslift_bins")
 _FOLDS = ("nfolds", "fold_assignment", "fold_column")
 _SET_BY_ENSEMBLE = {"model_id", "training_frame", "validation_frame", "response_column", *_FOLDS}
-_SHAPE = ("distribution", "tweedie_power", "quantile_alpha", "huber_alpha")
+_SHAPE = ("distribution", *DEFAULT_SHAPES)
 
 
 @dataclass(frozen=True)
@@ -76,14 +74,15 @@ def prepare_stacking(store: Store, asked: Mapping[str, Any]) -> Stacking:
 
     key = given["model_id"] or new_key(f"{SPEC.key_prefix}_model")
     keys = [model.key for model in models]
-    if key in keys or isinstance(store.find(key), Frame):
-        raise InvalidParameter("model_id", f"{key!r} is the key of a frame or a base model; choose another.")
+    store.check_free("model_id", key, Model)
+    if key in keys:
+        raise InvalidParameter("model_id", f"{key!r} is the key of a base model; choose another.")
     shapes = [{name: model.parameters[name] for name in _SHAPE if name in model.parameters} for model in models]
     shapes = [shape for shape in shapes if shape and encoding.classes is None]
-    agreed = shapes[0] if len({shape["distribution"] for shape in shapes}) == 1 else {}
+    agreed = dict(ChainMap(*shapes)) if len({shape["distribution"] for shape in shapes}) == 1 else {}
     settled = {"model_id": key, "base_models": keys, "weights_column": encoding.weights}
     problem = Problem(models[0].category, encoding.features, encoding.classes, train.nrows, None)
-    parameters = SPEC.resolve(given | settled | agreed | {"seed": _seed(given)}, problem)
+    parameters = SPEC.resolve(given | settled | agreed | {"seed": resolve_seed(given["seed"])}, problem)
     return Stacking(given, parameters, models, encoding, _metalearner_values(given, parameters), train, valid, blend)
 
 
@@ -98,8 +97,10 @@ def stack(request: Stacking, executor: Executor, report: Report, threads: int | 
         values["validation_frame"] = f"levelone_validation_{request.key}"
         inputs.put(values["validation_frame"], level_one_valid)
     values["keep_cross_validation_predictions"] = True
-    trained = build(prepare(inputs, parameters["metalearner_algorithm"], values), executor, report, threads)
-    metalearner = trained if request.metalearner["keep_cross_validation_predictions"] else without_row_outputs(trained)
+    keeps_predictions = request.metalearner["keep_cross_validation_predictions"]
+    prepared = prepare(inputs, parameters["metalearner_algorithm"], values)
+    trained = build(dataclasses.replace(prepared, holdout_only=not keeps_predictions), executor, report, threads)
+    metalearner = trained if keeps_predictions else without_row_outputs(trained)
 
     members = tuple(map(without_row_outputs, request.models))
     logit = parameters["metalearner_transform"] == "Logit"
@@ -119,6 +120,7 @@ def stack(request: Stacking, executor: Executor, report: Report, threads: int | 
         values={"stacking_strategy": strategy},
         references={"metalearner": [metalearner.key]} | ({"levelone_frame_id": [level_one_key]} if kept else {}),
         children={metalearner.key: metalearner, **kept},
+        warnings=[text for text in trained.warnings if text not in prepared.warnings],
         started=started,
     )
     labels = Encoding((), request.encoding.response, request.encoding.weights, metalearner.encoding.offset)
@@ -136,13 +138,7 @@ def stack(request: Stacking, executor: Executor, report: Report, threads: int | 
         threshold=(validation or training).threshold,
         ended=time.time(),
     )
-    if folder := parameters["export_checkpoints_dir"]:
-        save_model(model, Path(folder) / file_name(model.key))
-    return model
-
-
-def _seed(given: Values) -> int:
-    return secrets.randbits(31) if given["seed"] == -1 else given["seed"]
+    return exported(model, parameters["export_checkpoints_dir"])
 
 
 def _metalearner_values(given: Values, parameters: Values) -> Values:

@@ -25,7 +25,7 @@ from h2olite_backend.server.shapes.errors import error_json
 # Held job polls each occupy a thread, so there are many; they start on demand.
 MAX_CONCURRENT_REQUESTS = 256
 # In the order that a script needs them. Modules not named here follow.
-LOADED_FIRST = ("cluster", "jobs", "keys", "rapids", "files", "frames", "transfer", "model_operators")
+LOADED_FIRST = ("cluster", "jobs", "keys", "rapids", "files", "frames", "transfer", "model_operators", "exchange")
 
 Match = tuple[Route, dict[str, str]]
 

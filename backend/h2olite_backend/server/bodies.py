@@ -25,9 +25,7 @@ async def read_body(http: HttpRequest, kind: Body, request: Request) -> None:
     if kind == "file":
         request.file = request.backend.scratch_file()
         request.file_name = await _save(http, request.file)
-    elif kind == "bytes":
-        request.body = await _read(http, request.backend.max_memory, "the backend's memory")
-    elif body := await _read(http, MAX_FORM_BYTES, "the limit for a form"):
+    elif body := b"".join([chunk async for chunk in _chunks(http, MAX_FORM_BYTES, "the limit for a form")]):
         is_json = request.headers.get("content-type", "").startswith("application/json")
         request.values = (_json_values(body) if is_json else form_values(body)) | request.values
     if request.is_from_h2olite:
@@ -56,10 +54,6 @@ def _json_values(body: bytes) -> dict[str, Any]:
         return msgspec.json.decode(body, type=dict[str, Any])
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise InvalidInput(f"The request is not a JSON object: {error}") from None
-
-
-async def _read(http: HttpRequest, limit: int, limit_name: str) -> bytes:
-    return b"".join([chunk async for chunk in _chunks(http, limit, limit_name)])
 
 
 async def _chunks(http: HttpRequest, limit: int, limit_name: str) -> AsyncIterator[bytes]:

@@ -36,7 +36,6 @@ class Request:
     # The path's `{placeholders}`, the query and the form, as text; or the typed members of a JSON body.
     values: dict[str, Any]
     headers: Mapping[str, str] = field(default_factory=dict)
-    body: bytes = b""  # on routes declared with body="bytes"
     # On routes declared with body="file": the raw body, or a multipart body's file, in the scratch folder.
     # It is removed when the handler returns, so rename it to `backend.scratch_file()` to keep it.
     file: Path = Path()
@@ -123,7 +122,7 @@ class Request:
 
 
 Handler = Callable[[Request], Json | Response]
-Body = Literal["form", "bytes", "file"]
+Body = Literal["form", "file"]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from h2olite_backend.algorithms import registry
+from h2olite_backend.core.errors import InvalidInput
 from h2olite_backend.core.executor import Executor, Report
 from h2olite_backend.core.files import file_name
 from h2olite_backend.models.file import save_model
@@ -27,9 +28,18 @@ def build(request: Request, executor: Executor, report: Report, threads: int | N
         task = functools.partial(fit_main, _with_time_left(request, started), folds.folds)
         model = executor.run(task, threads, lambda done: report(share + (1 - share) * done))
         limits = {name: value for name, value in request.parameters.items() if name == "max_runtime_secs"}
-        model = dataclasses.replace(folds.attach_to(model), started=started, parameters=model.parameters | limits)
-    if folder := request.parameters.get("export_checkpoints_dir"):
-        save_model(model, Path(folder) / file_name(model.key))
+        model = folds.attach_to(model, request.holdout_only)
+        model = dataclasses.replace(model, started=started, parameters=model.parameters | limits)
+    return exported(model, request.parameters.get("export_checkpoints_dir"))
+
+
+def exported(model: Model, folder: str | None) -> Model:
+    """`model`, once saved to any `folder`. A failure to write is a warning, since an error would lose the model."""
+    try:
+        if folder:
+            save_model(model, Path(folder) / file_name(model.key))
+    except InvalidInput as error:
+        return dataclasses.replace(model, warnings=[*model.warnings, f"The checkpoint was not exported. {error}"])
     return model
 
 

@@ -35,12 +35,12 @@ class CrossValidation:
         metrics = [model.validation_metrics for model in self.models if model.validation_metrics]
         return Folds([model.learned for model in self.models], metrics, self.holdout_predictions)
 
-    def attach_to(self, model: Model) -> Model:
+    def attach_to(self, model: Model, holdout_only: bool) -> Model:
         """The main model with the summary table and whatever its keep_cross_validation_* parameters ask for."""
         kept: dict[str, dict[str, Frame | Model]] = {}
         if model.parameters["keep_cross_validation_models"]:
             kept["cross_validation_models"] = {fold.key: fold for fold in self.models}
-        if model.parameters["keep_cross_validation_predictions"]:
+        if model.parameters["keep_cross_validation_predictions"] and not holdout_only:
             # As in H2O, a fold's frame covers every row, with zeros for those it was trained on.
             kept["cross_validation_predictions"] = {
                 f"prediction_{fold.key}": _frame(
@@ -48,6 +48,7 @@ class CrossValidation:
                 )
                 for at, fold in enumerate(self.models)
             }
+        if model.parameters["keep_cross_validation_predictions"]:
             holdout = _frame(model, self.holdout_predictions)
             kept["cross_validation_holdout_predictions_frame_id"] = {f"cv_holdout_prediction_{model.key}": holdout}
         if model.parameters["keep_cross_validation_fold_assignment"]:

@@ -19,6 +19,7 @@ from h2olite_backend.metrics.result import Metrics
 from h2olite_backend.models.encoding import scorable
 from h2olite_backend.models.model import Model
 from h2olite_backend.models.scoring import corrected, evaluate, predict_rows
+from h2olite_backend.training.categorical import derive_features
 from h2olite_backend.training.monitor import TrainingMonitor
 from h2olite_backend.training.request import Request
 
@@ -52,10 +53,20 @@ def fit_fold(
     request: Request, held_out: Array[np.bool_], folds: Sequence[Learned], context: Context
 ) -> tuple[Model, Floats]:
     """The fold's model, and its predictions for the held-out rows."""
+    if request.parameters.get("categorical_encoding") == "SortByResponse" and not request.models:
+        request = _ordered_without(request, held_out)
     data = request.encoding.encode(request.train)
     valid = data.where(held_out)
     model = _fit(request, context, data.where(~held_out), valid, data.where(scorable(data)), folds)
     return model, predict_rows(model, valid, context.threads)
+
+
+def _ordered_without(request: Request, held_out: Array[np.bool_]) -> Request:
+    """An order of levels that knew the held-out responses would give them away."""
+    plain, rows = dataclasses.replace(request.encoding, derived=()), request.train.take(np.flatnonzero(~held_out))
+    encoding = dataclasses.replace(plain, derived=derive_features("SortByResponse", plain, rows))
+    problem = dataclasses.replace(request.problem, features=encoding.features)
+    return dataclasses.replace(request, encoding=encoding, problem=problem)
 
 
 def _fit(

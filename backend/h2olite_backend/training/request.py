@@ -1,6 +1,5 @@
 """Checking a training request against its frames, before any job starts."""
 
-import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +8,7 @@ from h2olite_backend.algorithms import registry
 from h2olite_backend.algorithms.contract import Problem, Spec
 from h2olite_backend.core.errors import InvalidParameter
 from h2olite_backend.core.parameters import Values, check_values
+from h2olite_backend.core.random import resolve_seed
 from h2olite_backend.core.store import Store, new_key
 from h2olite_backend.frames.frame import Frame
 from h2olite_backend.models.encoding import Encoding
@@ -33,6 +33,7 @@ class Request:
     frames: dict[str, Any]
     models: dict[str, Model]
     warnings: list[str]
+    holdout_only: bool = False  # of the cross-validation predictions that are kept, none for each fold
 
     @property
     def key(self) -> str:
@@ -61,8 +62,7 @@ def prepare(
     problem = _problem(spec, given, encoding, train)
     _check_balancing(given, problem)
     parameters = spec.resolve(given | _settled(spec, given, problem), problem)
-    if isinstance(store.find(parameters["model_id"]), Frame):
-        raise InvalidParameter("model_id", f"{parameters['model_id']!r} is the key of a frame; choose another.")
+    store.check_free("model_id", parameters["model_id"], Model)
     if "checkpoint" in models:
         _check_checkpoint(spec, parameters, models["checkpoint"])
     if valid is not None:
@@ -121,8 +121,8 @@ def _problem(spec: Spec, given: Values, encoding: Encoding, train: Frame) -> Pro
 def _settled(spec: Spec, given: Values, problem: Problem) -> Values:
     """The shared parameters whose actual value differs from the one asked for."""
     settled: Values = {"model_id": given["model_id"] or new_key(f"{spec.key_prefix}_model")}
-    if given.get("seed") == -1:
-        settled["seed"] = secrets.randbits(31)
+    if "seed" in given:
+        settled["seed"] = resolve_seed(given["seed"])
     if "stopping_metric" in given:
         settled["stopping_metric"] = resolve_stopping_metric(given["stopping_metric"], problem.category)
     if "nfolds" in given:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from h2olite_backend.algorithms.dataset import Dataset, Feature
+from h2olite_backend.algorithms.dataset import Dataset, Feature, largest_factors_first
 from h2olite_backend.algorithms.deeplearning.layout import Singles
 from h2olite_backend.algorithms.deeplearning.parameters import MAX_LEVELS
 from h2olite_backend.algorithms.deeplearning.simd import LANES
@@ -57,7 +57,7 @@ class Inputs:
 
     @classmethod
     def fit(cls, data: Dataset, parameters: Values, threads: int) -> "Inputs":
-        factors = sorted(data.categorical, key=lambda position: -len(data.features[position].levels or ()))
+        factors = largest_factors_first(data)
         skipped = 0 if parameters["use_all_factor_levels"] or parameters["autoencoder"] else 1
         level_inputs, levels = [], 0
         for position in factors:

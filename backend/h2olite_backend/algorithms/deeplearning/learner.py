@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from h2olite_backend.algorithms.contract import Fitted, Run, Scores
-from h2olite_backend.algorithms.dataset import Dataset
+from h2olite_backend.algorithms.contract import HISTORY_SCORES, Fitted, Run, Scores
+from h2olite_backend.algorithms.dataset import Dataset, complete_rows
 from h2olite_backend.algorithms.deeplearning import report
 from h2olite_backend.algorithms.deeplearning.across_nodes import NodeTrainer
 from h2olite_backend.algorithms.deeplearning.initial import initial_network
@@ -20,7 +20,7 @@ from h2olite_backend.algorithms.deeplearning.trainer import Trainer
 from h2olite_backend.algorithms.deeplearning.tuning import tune
 from h2olite_backend.algorithms.sampling import generator, resample_classes
 from h2olite_backend.core.arrays import Floats
-from h2olite_backend.core.errors import InvalidInput, InvalidParameter, UserError
+from h2olite_backend.core.errors import InvalidParameter, UserError
 from h2olite_backend.core.executor import Nodes
 from h2olite_backend.core.parameters import Values
 
@@ -33,12 +33,6 @@ _SECONDS_PER_CALL = 5.0
 # A run that takes less of H2O's time than this, a second or two here, is over before several nodes could help.
 _SECONDS_WORTH_NODES = 60.0
 _LARGEST_SANE_WEIGHT = 1e6
-_HISTORY_SCORES = {
-    "Binomial": ("rmse", "logloss", "r2", "auc", "pr_auc", "lift", "classification_error"),
-    "Multinomial": ("rmse", "logloss", "r2", "classification_error", "auc", "pr_auc"),
-    "Regression": ("rmse", "deviance", "mae", "r2"),
-    "AutoEncoder": ("rmse", "mse"),
-}
 
 
 class _Scored(NamedTuple):
@@ -57,14 +51,14 @@ class _Event(NamedTuple):
 def fit(run: Run) -> Fitted:
     values = run.parameters | _length_from_folds(run)
     data = run.train
-    if values["missing_values_handling"] == "Skip" and not (data := data.where(data.complete())).rows:
-        raise InvalidInput("Every training row has a missing value; use missing_values_handling='MeanImputation'.")
+    if values["missing_values_handling"] == "Skip":
+        data = complete_rows(data, "use missing_values_handling='MeanImputation'")
     training = _Training(run, values, data)
     kept, network = training.run()
 
     tables = {
         "model_summary": report.summary_table(network, values),
-        "scoring_history": run.monitor.history(_HISTORY_SCORES[run.problem.category]),
+        "scoring_history": run.monitor.history(HISTORY_SCORES[run.problem.category]),
     }
     if values["variable_importances"]:
         tables["variable_importances"] = report.gedeon_importances(network, data.features)

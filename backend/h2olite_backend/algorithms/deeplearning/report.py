@@ -76,7 +76,7 @@ def gedeon_importances(network: Network, features: Sequence[Feature]) -> Table:
     for layer in network.layers[:2]:
         sizes = np.abs(layer[:-1]).sum(axis=1)
         shares.append(sizes / np.maximum(sizes.sum(axis=0), np.finfo(np.float32).tiny))
-    importances = (shares[0] @ shares[1].sum(axis=1)).astype(np.float64)
+    importances = (shares[0] @ shares[1].sum(axis=1) if shares[1:] else shares[0].sum(axis=1)).astype(np.float64)
     return importance_table(network.inputs.names(features), importances / (importances.max() or 1))
 
 

@@ -70,7 +70,7 @@ def leading_signs(vectors: Floats) -> Floats:
     return np.copysign(1, vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])])
 
 
-def importance_table(singular_values: Floats, total: float, rows: int, prefix: str) -> Table:
+def variance_table(singular_values: Floats, total: float, rows: int, prefix: str) -> Table:
     shares = singular_values**2 / (total or 1)
     lines = np.array([singular_values / np.sqrt(max(rows - 1, 1)), shares, np.cumsum(shares)])
     labels = ["Standard deviation", "Proportion of Variance", "Cumulative Proportion"]

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from h2olite_backend.algorithms.dataset import Dataset, Feature
+from h2olite_backend.algorithms.dataset import Dataset, Feature, largest_factors_first, level_totals
 from h2olite_backend.algorithms.design.matrix import Design, block_rows
 from h2olite_backend.algorithms.scaling import Scaling, moments
-from h2olite_backend.core.arrays import Array, Floats
-from h2olite_backend.core.errors import InvalidInput
+from h2olite_backend.core.arrays import Floats
 from h2olite_backend.core.threads import over_items, over_ranges
 
 _BLOCKS_AT_ONCE = 4
@@ -41,8 +40,7 @@ class Layout:
         if transform == "NORMALIZE":
             spread = np.array([np.fmax.reduce(each) - float(np.fmin.reduce(each)) for each in columns])
         shift = mean if transform in ("STANDARDIZE", "NORMALIZE", "DEMEAN") else np.zeros_like(mean)
-        # A constant column's deviation is rounding error, not 0.
-        scaled = (spread > 1e-14 * np.abs(mean)) & (transform not in ("NONE", "DEMEAN"))
+        scaled = (spread > 0) & (transform not in ("NONE", "DEMEAN"))
         order, first = largest_factors_first(data), int(not all_levels)
 
         def factor(at: int) -> Factor:
@@ -70,6 +68,9 @@ class Layout:
         """A missing number stays NaN, and a missing level has no column."""
         factors = tuple(replace(factor, fill=-1) for factor in self.factors)
         return Layout(factors, replace(self.scaling, fill=np.full_like(self.scaling.fill, np.nan)))
+
+    def with_all_levels(self) -> "Layout":
+        return replace(self, factors=tuple(replace(one, first=0, width=one.first + one.width) for one in self.factors))
 
     def names(self, features: Sequence[Feature]) -> list[str]:
         levels = [
@@ -130,26 +131,3 @@ def by_blocks(data: Dataset, outputs: int, threads: int, work: Callable[[Dataset
 
     over_items(fill, -(-data.rows // size), threads)
     return out
-
-
-def level_totals(data: Dataset, source: int, values: Floats | None = None) -> Floats:
-    """Per level of a categorical predictor: the weighted sum of `values`, or else the weight."""
-    weights = data.weights if values is None else values if data.weights is None else values * data.weights
-    size = len(data.features[source].levels or ())
-    return np.bincount(data.columns[source] + 1, weights, size + 1)[1:].astype(np.float64)
-
-
-def complete_rows(data: Dataset, advice: str) -> Dataset:
-    if not (kept := data.where(data.complete())).rows:
-        raise InvalidInput(f"Every training row has a missing predictor; {advice}.")
-    return kept
-
-
-def largest_factors_first(data: Dataset) -> list[int]:
-    """The categorical predictors in the order that H2O's exchange sort leaves, which is not a stable one."""
-    order: Array[np.intp] = np.array(data.categorical, np.intp)
-    sizes = np.array([len(feature.levels or ()) for feature in data.features])
-    for start in range(len(order)):
-        records = start + np.flatnonzero(np.diff(np.maximum.accumulate(sizes[order[start:]]), prepend=-1))
-        order[records] = np.roll(order[records], 1)
-    return list(map(int, order))

@@ -1,6 +1,7 @@
 """Fitting a random forest."""
 
 import dataclasses
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,9 +47,14 @@ class _ForestBuilder(Bagger[Forest]):
         if not classes and np.abs(data.y).max() > np.finfo(np.float32).max:
             raise InvalidParameter("response_column", "has values beyond 3.4e38; rescale it.")
         self._targets = [(data.y == label if classes else data.y).astype(np.float32) for label in range(outputs)]
-        for index, seed in zip(range(self.start.rounds), self.start.seeds):
-            trees = self.start.trees.part(index * outputs, (index + 1) * outputs)
-            values = trees.value[Walker(trees, data.features).leaves(data, run.threads)]
+        self.count_only(self.start, self.start.seeds)
+
+    def count_only(self, forest: Forest, seeds: Iterable[int]) -> None:
+        """Make the out-of-bag sums those of `forest`, whose rounds drew their rows with `seeds`."""
+        self.clear_values()
+        for index, seed in zip(range(forest.rounds), seeds):
+            trees, data = forest.trees.part(index * forest.outputs, (index + 1) * forest.outputs), self.run.train
+            values = trees.value[Walker(trees, data.features).leaves(data, self.run.threads)]
             self.add_values(self.planner.sample_rows(seed), values)
 
     def grow(self, plan: Plan, output: int) -> Grown:
@@ -62,6 +68,8 @@ def fit(run: Run) -> Fitted:
     builder = _ForestBuilder(run)
     rounds = Rounds(builder)
     forest = dataclasses.replace(builder.start, trees=rounds.build())
+    if forest.rounds < rounds.count:  # a fold has gone back to its best round
+        builder.count_only(forest, map(builder.planner.seed, range(forest.rounds)))
     initial = 0.0 if forest.classes else float(np.average(run.train.y, weights=run.train.weights))
     warnings = []
     if builder.planner.share_sampled == 1 and run.valid is None and not run.folds:

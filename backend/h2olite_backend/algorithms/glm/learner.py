@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from h2olite_backend.algorithms.contract import Fitted, Run
+from h2olite_backend.algorithms.contract import HISTORY_SCORES, Fitted, Run
 from h2olite_backend.algorithms.glm import report
 from h2olite_backend.algorithms.glm.inference import Inference, inflation_factors
 from h2olite_backend.algorithms.glm.model import Glm, Step
 from h2olite_backend.algorithms.glm.objective import Objective
-from h2olite_backend.algorithms.glm.search import Search, agree, settled_parameters, total_weight
+from h2olite_backend.algorithms.glm.search import Search, agree, settled_parameters
 from h2olite_backend.algorithms.glm.solver import Solver
 from h2olite_backend.core.parameters import Values
 from h2olite_backend.distributions.links import LOGIT
@@ -43,7 +43,7 @@ def fit(run: Run) -> Fitted:
     inflation = inflation_factors(objective) if parameters["generate_variable_inflation_factors"] else None
     tables = report.coefficient_tables(model, objective.names, run.problem.classes or (), step.tests, inflation)
     tables["model_summary"] = report.summary_table(model, step, parameters, search.iterations)
-    tables["scoring_history"] = run.monitor.history(report.HISTORY_SCORES[run.problem.category])
+    tables["scoring_history"] = run.monitor.history(HISTORY_SCORES[run.problem.category])
     searched = parameters["lambda_search"]
     values = {
         "lambda_best": step.strength,
@@ -91,7 +91,7 @@ def _chosen_model(objective: Objective, search: Search, best: int, parameters: V
         for at in range(len(steps)) if parameters["compute_p_values"] else [best]:
             inferred, steps[at] = _inferred(objective, null, steps[at], parameters)
             model = inferred if at == best else model
-    nulls = [null.null_deviance(data) / total_weight(data) for data, _ in search.sides]
+    nulls = [null.null_deviance(data) / data.total_weight for data, _ in search.sides]
     return replace(
         model,
         path=tuple(steps),

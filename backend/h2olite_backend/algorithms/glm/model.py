@@ -149,7 +149,7 @@ class Glm(Learned):
         if data.rows:
             values |= self._information(data, predictions, deviance, rank)
         if data.rows and standard.kind == "Regression":
-            values["mean_residual_deviance"] = deviance / (data.rows if data.weights is None else data.weights.sum())
+            values["mean_residual_deviance"] = deviance / data.total_weight
         return replace(standard, kind=f"{'Ordinal' if ordinal else standard.kind}GLM", values=values)
 
     def extra_columns(self, data: Dataset, predictions: Floats) -> dict[str, Column]:

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from h2olite_backend.algorithms.contract import Run
-from h2olite_backend.algorithms.dataset import Dataset
-from h2olite_backend.algorithms.design.layout import complete_rows
+from h2olite_backend.algorithms.dataset import Dataset, complete_rows
 from h2olite_backend.algorithms.design.matrix import require_finite
 from h2olite_backend.algorithms.glm import likelihoods
 from h2olite_backend.algorithms.glm.cholesky import collinear_columns
@@ -42,7 +41,7 @@ class Objective:
             if parameters[name] and self.terms.width > MAX_GRAM_COLUMNS:
                 raise InvalidParameter(name, f"takes up to {MAX_GRAM_COLUMNS} coefficients, not {self.terms.width}.")
         self.design = self.terms.design(data, run.threads)
-        self.weight = float(data.rows if data.weights is None else data.weights.sum())
+        self.weight = data.total_weight
         self.outputs = self.classes if self.family.name == "multinomial" else 1
         self._gaps = self.classes - 2 if self.family.name == "ordinal" else 0
         self._constraints = read_constraints(frame, self.names)

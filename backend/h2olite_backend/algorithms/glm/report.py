@@ -10,12 +10,6 @@ from h2olite_backend.core.arrays import Floats
 from h2olite_backend.core.parameters import Values
 from h2olite_backend.core.table import Table
 
-HISTORY_SCORES = {
-    "Binomial": ("rmse", "logloss", "r2", "auc", "pr_auc", "lift", "classification_error"),
-    "Multinomial": ("rmse", "logloss", "r2", "classification_error", "auc", "pr_auc"),
-    "Regression": ("rmse", "deviance", "mae", "r2"),
-}
-
 
 def coefficient_tables(
     model: Glm,

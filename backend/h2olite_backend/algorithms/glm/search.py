@@ -86,6 +86,7 @@ class Search:
             parameters["objective_epsilon"],
             parameters["gradient_epsilon"],
             after_iteration=self._after_iteration,
+            steps_asked=parameters["max_iterations"],
         )
         self._best: tuple[float, int] = (math.inf, 0)
         self._stopped = False
@@ -166,7 +167,7 @@ class Search:
         if len(self.sides) == 1:
             return train, None
         valid = self.sides[1][0]
-        return train, model.deviance(valid, self.predictions(model, 1)[0]) / total_weight(valid)
+        return train, model.deviance(valid, self.predictions(model, 1)[0]) / valid.total_weight
 
     def _has_levelled_off(self, alpha: float) -> bool:
         """The held-out rows of a fold have no say, since they are what the folds will agree on."""
@@ -218,9 +219,5 @@ class Search:
                 data, predicted = replace(data, features=(), columns=()).take(sample), predicted[sample]
             scores.append(self._run.monitor.scores(data, predicted))
             if self._run.problem.classes is None:
-                scores[-1]["deviance"] = model.deviance(data, predicted) / total_weight(data)
+                scores[-1]["deviance"] = model.deviance(data, predicted) / data.total_weight
         return scores
-
-
-def total_weight(data: Dataset) -> float:
-    return float(data.rows if data.weights is None else data.weights.sum())

@@ -29,12 +29,13 @@ class Solver:
     gradient_epsilon: float
     # Called with each iterate and its objective; returns whether to stop.
     after_iteration: Callable[[Point, float], bool] = lambda point, objective: False
+    steps_asked: int = 0  # raises the solver's own limits
     converged: bool = True  # whether every fit so far ended within the solver's own limits
     _hessian: tuple[Floats, Array[np.intp], Floats] | None = field(default=None, repr=False)
 
     def minimize(self, point: Point, penalty: Penalty) -> Point:
         objective = point.value + penalty.value(point.coefficients)
-        for _ in range(_MOST_NEWTON_STEPS):
+        for _ in range(max(_MOST_NEWTON_STEPS, self.steps_asked + 1)):
             gradient = point.gradient + penalty.smooth_gradient(point.coefficients)
             active = _active(point, penalty)
             if not len(active):
@@ -115,6 +116,7 @@ class Solver:
         ends = split(penalty.lower), split(penalty.upper)
         # One of its steps gains far less than one of Newton's, so the same precision needs smaller thresholds.
         limits = {"ftol": self.objective_epsilon * 1e-5, "gtol": self.gradient_epsilon * 1e-2}
+        most_steps = max(_MOST_LBFGS_STEPS, self.steps_asked + 1)
         result = minimize(
             evaluate,
             split(start),
@@ -122,9 +124,9 @@ class Solver:
             method="L-BFGS-B",
             bounds=Bounds(np.minimum(*ends), np.maximum(*ends)),
             callback=report,
-            options=limits | {"maxiter": _MOST_LBFGS_STEPS},
+            options=limits | {"maxiter": most_steps},
         )
-        self.converged &= result.nit < _MOST_LBFGS_STEPS
+        self.converged &= result.nit < most_steps
         evaluate(result.x)
         return point
 

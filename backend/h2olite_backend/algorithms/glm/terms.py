@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from h2olite_backend.algorithms.dataset import Dataset, Feature
-from h2olite_backend.algorithms.design.layout import Layout, level_totals
+from h2olite_backend.algorithms.dataset import Dataset, Feature, level_totals
+from h2olite_backend.algorithms.design.layout import Layout
 from h2olite_backend.algorithms.design.matrix import Design
 from h2olite_backend.algorithms.glm.parameters import uses_all_levels
 from h2olite_backend.core.arrays import Array, Floats

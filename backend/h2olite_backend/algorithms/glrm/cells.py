@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from h2olite_backend.algorithms.dataset import Feature
+from h2olite_backend.algorithms.dataset import Dataset, Feature
 from h2olite_backend.algorithms.design.layout import Layout
 from h2olite_backend.algorithms.design.matrix import Design
 from h2olite_backend.algorithms.glrm.losses import loss_named
@@ -21,7 +21,9 @@ class Columns:
     """Which columns of the archetypes belong to each predictor, and under which loss."""
 
     def __init__(self, features: Sequence[Feature], layout: Layout, losses: Sequence[str], period: int) -> None:
-        self.layout, self.losses = layout, losses
+        # Cells are read with every level, or a first level without a column could not be told from a missing one.
+        self.reading, self.losses = layout.with_all_levels(), losses
+        self._unused = [span.start for factor, span in zip(layout.factors, self.reading.spans) if factor.first]
         self.spans = {factor.source: span for factor, span in zip(layout.factors, layout.spans)}
         self.numeric = [at for at, feature in enumerate(features) if feature.levels is None]
         self.spans |= {at: slice(column, column + 1) for column, at in enumerate(self.numeric, layout.sparse_width)}
@@ -32,14 +34,14 @@ class Columns:
         self._groups = {name: np.array(each) if len(by_loss) > 1 else slice(None) for name, each in by_loss.items()}
 
     def targets(self, block: Design) -> Floats:
-        """What each score is fitted to; NaN where the cell is missing."""
+        """What each score is fitted to, from a design with all levels; NaN where the cell is missing."""
         targets = block.expanded()
-        for column, (factor, span) in enumerate(zip(self.layout.factors, self.layout.spans)):
+        for column, (factor, span) in enumerate(zip(self.reading.factors, self.reading.spans)):
             if self.losses[factor.source] == "Ordinal":
                 targets[:, span] = 1 - np.cumsum(targets[:, span], axis=1)
                 targets[:, span.stop - 1] = np.nan
             targets[block.positions[:, column] == block.sparse_width, span] = np.nan
-        return targets
+        return np.delete(targets, self._unused, axis=1) if self._unused else targets
 
     def ideal_scores(self, targets: Floats) -> Floats:
         """Scores that fit the targets well, to start from; 0 for a missing cell."""
@@ -71,9 +73,10 @@ class Columns:
 
 
 class Cells:
-    """The targets of a design's rows. They are kept if small, and otherwise expanded again on each pass."""
+    """The targets of some rows. They are kept if small, and otherwise expanded again on each pass."""
 
-    def __init__(self, columns: Columns, design: Design) -> None:
+    def __init__(self, columns: Columns, data: Dataset, threads: int) -> None:
+        design = columns.reading.design(data, threads)
         self.columns, self.design = columns, design
         self._kept = columns.targets(design) if design.rows * design.width <= _MOST_KEPT_CELLS else None
 

@@ -45,7 +45,7 @@ def fit(run: Run) -> Fitted:
     by_column = Regularizer.of(parameters["regularization_y"], parameters["gamma_y"])
     shape, layout = (parameters["k"], filling.width), filling.keeping_missing()
     model = Glrm(layout, tuple(losses), parameters["period"], np.zeros(shape), by_row, parameters["impute_original"])
-    cells = Cells(model.columns(data.features), layout.design(data, run.threads))
+    cells = Cells(model.columns(data.features), data, run.threads)
 
     def state_at(rows: Floats, archetypes: Floats) -> _State:
         def evaluate(block: slice, targets: Floats) -> tuple[float, Floats]:
@@ -131,7 +131,8 @@ def _start(run: Run, model: Glrm, filling: Layout, cells: Cells, by_column: Regu
         found = components.leading_components(filling.design(run.train, run.threads), k, parameters["seed"], 1000)
         archetypes = (found.vectors * np.sqrt(found.values)).T
     elif parameters["init"] == "PlusPlus":
-        centres = first_centres(filling.design(run.train, run.threads), k, "PlusPlus", parameters["seed"])
+        design = filling.with_all_levels().design(run.train, run.threads)
+        centres = first_centres(design, k, "PlusPlus", parameters["seed"])
         scores = columns.ideal_scores(columns.targets(centres))
         # Rows can be alike, and archetypes that start alike would stay so.
         archetypes = scores + 1e-3 * noise * (scores.std() or 1)
@@ -158,7 +159,7 @@ def _fitted(run: Run, model: Glrm, rows: Floats, values: dict[str, float]) -> Fi
         "model_summary": Table.of_row("Model Summary", summary),
         "scoring_history": run.monitor.history(()),
         "archetypes": Table.of("Archetypes", {"": labels} | dict(zip(names, model.archetypes.T))),
-        "importance": components.importance_table(singular, float(singular @ singular), data.rows, "pc"),
+        "importance": components.variance_table(singular, float(singular @ singular), data.rows, "pc"),
     }
     recovered = {}
     if parameters["recover_svd"]:

@@ -42,7 +42,7 @@ class Glrm(Learned):
         """X: each row's best mixture of the archetypes."""
         if not data.rows:
             return np.zeros((0, len(self.archetypes)))
-        cells = Cells(self.columns(data.features), self.layout.design(data, threads))
+        cells = Cells(self.columns(data.features), data, threads)
         return np.concatenate(cells.map(lambda _, targets: self._solve_rows(cells.columns, targets)))
 
     def first_rows(self, columns: Columns, targets: Floats) -> Floats:

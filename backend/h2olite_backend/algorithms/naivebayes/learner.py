@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from h2olite_backend.algorithms.contract import Fitted, Learned, Run
-from h2olite_backend.algorithms.dataset import Dataset, Feature
-from h2olite_backend.algorithms.design.layout import largest_factors_first
+from h2olite_backend.algorithms.dataset import Dataset, Feature, largest_factors_first
 from h2olite_backend.algorithms.design.matrix import require_finite
 from h2olite_backend.algorithms.naivebayes import kernels
 from h2olite_backend.core.arrays import Array, Floats

@@ -3,14 +3,15 @@
 import numpy as np
 
 from h2olite_backend.algorithms.contract import Fitted, Run
+from h2olite_backend.algorithms.dataset import complete_rows
 from h2olite_backend.algorithms.design.components import (
     Components,
     Projection,
-    importance_table,
     leading_components,
     numbered_table,
+    variance_table,
 )
-from h2olite_backend.algorithms.design.layout import Layout, complete_rows
+from h2olite_backend.algorithms.design.layout import Layout
 from h2olite_backend.algorithms.design.matrix import Design
 
 _SETTLED = 1e-12  # the change in the filled cells' squares, as a share of all squares
@@ -34,7 +35,7 @@ def fit(run: Run) -> Fitted:
     design = layout.design(data, run.threads)
     found, iterations = _around_missing(run, design) if low_rank else (_components(run, design), 0)
     run.monitor.record({"Iterations": iterations}, {})
-    importance = importance_table(found.values, found.total, data.rows, "PC")
+    importance = variance_table(found.values, found.total, data.rows, "PC")
     tables = {
         "model_summary": importance,
         "importance": importance,

@@ -3,8 +3,9 @@
 import numpy as np
 
 from h2olite_backend.algorithms.contract import Fitted, Run
+from h2olite_backend.algorithms.dataset import complete_rows
 from h2olite_backend.algorithms.design.components import Projection, leading_components, numbered_frame, numbered_table
-from h2olite_backend.algorithms.design.layout import Layout, complete_rows
+from h2olite_backend.algorithms.design.layout import Layout
 
 
 class Svd(Projection):

@@ -22,8 +22,7 @@ class Bagger(Builder[M]):
     def __init__(self, run: Run, planner: Planner, untrained: M) -> None:
         super().__init__(run, planner, untrained)
         self.grower = AdaptiveGrower(run.train, planner.constraints, run.threads)
-        self._held_out_sums = np.zeros((self.start.outputs, run.train.rows))
-        self._held_out_counts = np.zeros(run.train.rows)
+        self.clear_values()
         self._ready: deque[tuple[Trees, Array[np.bool_], Array[np.float32]]] = deque()
 
     @abstractmethod
@@ -38,6 +37,10 @@ class Bagger(Builder[M]):
         trees, sampled, values = self._ready.popleft()
         self.add_values(sampled, values)
         return trees
+
+    def clear_values(self) -> None:
+        self._held_out_sums = np.zeros((self.start.outputs, self.run.train.rows))
+        self._held_out_counts = np.zeros(self.run.train.rows)
 
     def add_values(self, sampled: Array[np.bool_], values: Array[np.float32]) -> None:
         """Count one round, given each tree's value for each training row."""

@@ -49,7 +49,7 @@ class LevelGrower:
         self._data, self._constraints, self._threads = data, constraints, threads
         self._binned = Binned(data, nbins_cats, threads)
         self._weights = np.empty(0) if data.weights is None else data.weights
-        self._total_weight = data.rows if data.weights is None else float(data.weights.sum())
+        self._total_weight = data.total_weight
         most_nodes = max(1, min(data.rows // _ROWS_PER_NODE, _MAX_CELLS // self._binned.cells))
         self._levels = min(_MAX_LEVELS, most_nodes.bit_length())
         self._room: dict[tuple[str, int], Histograms] = {}

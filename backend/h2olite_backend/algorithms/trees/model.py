@@ -127,8 +127,8 @@ class TreeModel(Learned):
         """Whether each round learned from each row of the training frame."""
         if self.sample_rate is None:
             raise Unsupported(
-                "Rows cannot be traced to trees under sample_rate_per_class or balance_classes, or if training left "
-                "out rows without a response or a weight."
+                "Rows cannot be traced to trees in XGBoost, under sample_rate_per_class or balance_classes, or if "
+                "training left out rows without a response or a weight."
             )
         rates = np.full(rows, self.sample_rate)
         columns = {"row_id": Column.of_numbers(np.arange(rows))}

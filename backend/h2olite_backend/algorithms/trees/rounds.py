@@ -22,7 +22,7 @@ from h2olite_backend.core.threads import on_threads, over_items
 M = TypeVar("M", bound=TreeModel)
 
 # H2O scores every round for this long, and then this often, unless scoring would take a tenth of the time.
-_INTERVAL_SECONDS = 4.0
+INTERVAL_SECONDS = 4.0
 _SCORING_SHARE = 0.1
 # What the work costs H2O on two cores, in seconds.
 _PER_LEVEL, _PER_CELL, _PER_NODE_COLUMN = 3e-4, 2.8e-9, 2e-7
@@ -37,8 +37,7 @@ class Builder(ABC, Generic[M]):
     def __init__(self, run: Run, planner: Planner, untrained: M) -> None:
         self.run, self.planner = run, planner
         # Only now are the weights known, and the rows of a fold.
-        weights = run.train.weights
-        check_min_rows(run.parameters, run.train.rows if weights is None else float(weights.sum()))
+        check_min_rows(run.parameters, run.train.total_weight)
         earlier = run.models.get("checkpoint")
         self.start: M = earlier if isinstance(earlier, type(untrained)) else untrained
 
@@ -60,6 +59,17 @@ class Builder(ABC, Generic[M]):
         return False
 
 
+def planned_rounds(run: Run, start: TreeModel) -> tuple[int, bool]:
+    """How many rounds to reach, and whether to stop early. Folds that could stop have settled both."""
+    wanted, may_stop = run.parameters["ntrees"], run.parameters["stopping_rounds"] > 0
+    if start.rounds >= wanted and "checkpoint" in run.models:
+        raise InvalidParameter("ntrees", f"must be more than the {start.rounds} trees that the checkpoint has.")
+    if run.folds and (may_stop or run.parameters["max_runtime_secs"]):
+        lengths = [fold.rounds for fold in run.folds if isinstance(fold, TreeModel)]
+        return sum(lengths) // len(lengths), False
+    return wanted, may_stop
+
+
 class Rounds:
     """Builds all the rounds of one fit."""
 
@@ -69,12 +79,7 @@ class Rounds:
         self._parts = [builder.start.trees] if builder.start.rounds else []
         self._parts_scored = 0
         self.count = builder.start.rounds
-        self._wanted, self._may_stop = run.parameters["ntrees"], run.parameters["stopping_rounds"] > 0
-        if self.count >= self._wanted and "checkpoint" in run.models:
-            raise InvalidParameter("ntrees", f"must be more than the {self.count} trees that the checkpoint has.")
-        if run.folds and (self._may_stop or run.parameters["max_runtime_secs"]):
-            lengths = [fold.rounds for fold in run.folds if isinstance(fold, TreeModel)]
-            self._wanted, self._may_stop = sum(lengths) // len(lengths), False
+        self._wanted, self._may_stop = planned_rounds(run, builder.start)
         valid = run.valid
         self._valid_keys = [
             (rows, keys_of(valid.take(rows))) for rows in chunks_of(valid.rows, run.threads)
@@ -150,8 +155,8 @@ class Rounds:
             return True
         if interval := parameters["score_tree_interval"]:
             return self.count % interval == 0
-        wait = max(_INTERVAL_SECONDS, self._scoring_cost / _SCORING_SHARE)
-        return self._clock < _INTERVAL_SECONDS or self._clock - self._scored_at > wait
+        wait = max(INTERVAL_SECONDS, self._scoring_cost / _SCORING_SHARE)
+        return self._clock < INTERVAL_SECONDS or self._clock - self._scored_at > wait
 
     def _cost(self, trees: Trees) -> float:
         """How long H2O would take over a round. Scoring by this clock makes seeded runs repeat."""

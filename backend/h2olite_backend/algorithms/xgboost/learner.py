@@ -12,16 +12,16 @@ from h2olite_backend.algorithms.gbm.learner import Boosted
 from h2olite_backend.algorithms.importance import importance_table
 from h2olite_backend.algorithms.trees.calibration import calibrate
 from h2olite_backend.algorithms.trees.format import Trees
+from h2olite_backend.algorithms.trees.rounds import INTERVAL_SECONDS, planned_rounds
 from h2olite_backend.algorithms.xgboost.matrix import OneHot
-from h2olite_backend.core.errors import InvalidInput, InvalidParameter
+from h2olite_backend.core.errors import InvalidInput
 from h2olite_backend.core.table import Table
 from h2olite_backend.distributions.distribution import Distribution
 
 if TYPE_CHECKING:
     from h2olite_backend.algorithms.xgboost.library import Booster
 
-# H2O scores every round for this long, and then this often. Its pace is estimated, so that seeded runs repeat.
-_INTERVAL_SECONDS = 4.0
+# H2O's pace is estimated, so that seeded runs score at the same rounds.
 _SECONDS_PER_ROUND, _SECONDS_PER_CELL = 0.01, 5e-8
 
 
@@ -55,8 +55,6 @@ def fit(run: Run) -> Fitted:
 
 def _starting_model(run: Run) -> Boosted:
     if isinstance(earlier := run.models.get("checkpoint"), Boosted):
-        if earlier.rounds >= run.parameters["ntrees"]:
-            raise InvalidParameter("ntrees", f"must be more than the {earlier.rounds} trees that the checkpoint has.")
         return earlier
     classes, distribution = len(run.problem.classes or ()), Distribution.of(run.parameters)
     # As in H2O, a row starts at its offset or else at one half. Poisson's capped steps would be slow from there.
@@ -68,14 +66,11 @@ def _starting_model(run: Run) -> Boosted:
 def _boost(run: Run, booster: "Booster", start: Boosted, grace: float) -> int:
     """Returns how many rounds to keep."""
     parameters, monitor = run.parameters, run.monitor
-    wanted, may_stop = parameters["ntrees"], parameters["stopping_rounds"] > 0
-    if run.folds and (may_stop or parameters["max_runtime_secs"]):
-        lengths = [fold.rounds for fold in run.folds if isinstance(fold, Boosted)]
-        wanted, may_stop = sum(lengths) // len(lengths), False
+    wanted, may_stop = planned_rounds(run, start)
     # A fold goes back to its best round, which the main model takes its length from. Dart has reweighed that past.
     goes_back = may_stop and run.whole is not None and parameters["booster"] != "dart"
     seconds = _SECONDS_PER_ROUND + _SECONDS_PER_CELL * run.train.rows * len(run.train.features) * start.outputs
-    pace = math.ceil(_INTERVAL_SECONDS / seconds)
+    pace = math.ceil(INTERVAL_SECONDS / seconds)
     interval = 1 if parameters["score_each_iteration"] else parameters["score_tree_interval"]
 
     def record(count: int) -> None:

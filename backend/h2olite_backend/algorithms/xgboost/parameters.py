@@ -101,7 +101,8 @@ _DEFAULTS = {parameter.name: parameter.default for parameter in PARAMETERS}
 
 def _resolve(values: Values, problem: Problem) -> Values:
     values = values | resolve_calibration(values, problem) | _agreed_synonyms(values)
-    values |= {"distribution": resolve_distribution(values, problem), "backend": "cpu"}
+    distribution = resolve_distribution(values, problem)
+    values |= {"distribution": "bernoulli" if len(problem.classes or ()) == 2 else distribution, "backend": "cpu"}
     for name, automatic, settled in (
         ("tree_method", "auto", _quicker_method(values, problem)),
         ("categorical_encoding", "AUTO", "OneHotInternal"),

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from h2olite_backend.algorithms.contract import Learned
 from h2olite_backend.algorithms.dataset import Feature
+from h2olite_backend.algorithms.generic.parameters import SPEC
+from h2olite_backend.core.parameters import check_values
 from h2olite_backend.core.store import new_key
 from h2olite_backend.exchange.mojo.archive import Reader, Writer, cannot_hold, cannot_read
 from h2olite_backend.exchange.mojo.details import Details
@@ -61,7 +63,7 @@ def read(source: Reader, encoding: Encoding, described: Details) -> tuple[Learne
 
     def part(setting: str) -> Model:
         folder = source.folder + folders[source.text(setting)].replace("\\", "/")
-        return read_folder(Reader(source.members, folder), new_key(setting), {})
+        return read_folder(Reader(source.members, folder), new_key(setting), check_values(SPEC.parameters, {}))
 
     metalearner = part("metalearner")
     inputs, width = list(metalearner.encoding.predictors), len(level_one_names(metalearner))

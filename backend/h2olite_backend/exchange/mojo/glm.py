@@ -11,7 +11,9 @@ from h2olite_backend.algorithms.design.layout import Factor, Layout
 from h2olite_backend.algorithms.glm.model import Glm
 from h2olite_backend.algorithms.glm.terms import Terms
 from h2olite_backend.algorithms.scaling import Scaling
+from h2olite_backend.core.arrays import Floats
 from h2olite_backend.distributions.families import GlmFamily
+from h2olite_backend.distributions.links import bounded_log
 from h2olite_backend.exchange.mojo.archive import Reader, Writer, cannot_hold, cannot_read
 from h2olite_backend.exchange.mojo.columns import factors_first
 from h2olite_backend.exchange.mojo.details import Details
@@ -39,7 +41,7 @@ def write(model: Model, out: Writer) -> Sequence[Feature]:
         "num_means": layout.scaling.fill,
         # A level past the last has no coefficient.
         "cat_modes": [each.fill % (each.first + each.width + 1) for each in layout.factors],
-        "beta": glm.original.T.ravel(),
+        "beta": _unbalanced(glm, model.class_correction).T.ravel(),
         # Under the name fractionalbinomial, H2O's runtime would predict a class.
         "family": "gaussian" if family.name == "fractionalbinomial" else family.name,
         "link": _CLASS_LINKS.get(family.name, link),
@@ -47,6 +49,17 @@ def write(model: Model, out: Writer) -> Sequence[Feature]:
         "dispersion_estimated": float(glm.dispersion),
     }
     return [*(predictors[each.source] for each in layout.factors), *(p for p in predictors if p.levels is None)]
+
+
+def _unbalanced(glm: Glm, correction: Floats | None) -> Floats:
+    """H2O's runtime does not undo class balancing for a GLM, so the intercepts must."""
+    coefficients = glm.original.copy()
+    if correction is not None:
+        if glm.family.name == "ordinal":
+            raise cannot_hold("the format cannot undo balance_classes in an ordinal GLM")
+        shifts = bounded_log(correction)
+        coefficients[-1] += shifts if coefficients.shape[1] > 1 else shifts[1] - shifts[0]
+    return coefficients
 
 
 def read(source: Reader, encoding: Encoding, described: Details) -> tuple[Learned, Encoding]:

@@ -64,7 +64,7 @@ def download_s3(url: str, wanted: Callable[[str], bool], limit: int) -> dict[str
             key += "/"
         pages = client.get_paginator("list_objects_v2").paginate(Bucket=bucket, Prefix=key)
         names = [item["Key"] for page in pages for item in page.get("Contents", ()) if item["Size"]]
-        files = {f"s3://{bucket}/{name}": fetch(name) for name in names if wanted(name)}
+        files = {f"s3://{bucket}/{name}": fetch(name) for name in names if wanted(name.removeprefix(key))}
     except (exceptions.BotoCoreError, exceptions.ClientError) as error:
         raise InvalidInput(f"Cannot read {url}: {error}") from None
     if not files:

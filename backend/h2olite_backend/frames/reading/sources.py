@@ -96,9 +96,10 @@ def is_data(relative_path: str) -> bool:
 
 
 def _matches(pattern: str | None, name: str) -> bool:
-    """By Polars' engine, whose time is linear in the name; a pattern that stalls Python's would stall every client."""
-    try:
-        return not pattern or pl.Series([name.encode(errors="replace").decode()]).str.contains(pattern).item()
+    """`name` is a path below the imported folder. H2O has a slash before it, and users often do not expect one."""
+    text = name.encode(errors="replace").decode()
+    try:  # Polars' time is linear in the name; a pattern that stalls Python's engine would stall every client
+        return not pattern or pl.Series([text, f"/{text}"]).str.contains(pattern).any()
     except pl.exceptions.PolarsError:
         raise InvalidInput(
             f"pattern: {pattern!r} is not a regular expression without look-around or back-references. Try '.*\\.csv'."
@@ -115,7 +116,8 @@ def _local_files(path: Path, pattern: str | None) -> list[Path]:
     elif not (found := [Path(name) for name in glob.glob(str(path))]):
         raise NotFound(f"File {path} does not exist. Check the path; a relative one starts in the working directory.")
     found = [file for file in found if file.is_file() and file.stat().st_size]
-    files = sorted(file for file in found if _matches(pattern, file.as_posix()))
+    below = (file.relative_to(path).as_posix() if file.is_relative_to(path) else file.name for file in found)
+    files = sorted(file for file, name in zip(found, below) if _matches(pattern, name))
     if not files:
         matching = f" that match the regular expression {pattern!r}" if pattern else ""
         raise NotFound(f"{path} holds no data files{matching}.")

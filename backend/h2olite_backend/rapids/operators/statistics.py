@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from h2olite_backend.core.errors import InvalidInput
+from h2olite_backend.core.quantiles import neighbours
 from h2olite_backend.frames.frame import Column, Frame
 from h2olite_backend.rapids.blocks import compute
 from h2olite_backend.rapids.columns import (
@@ -39,18 +40,10 @@ def quantiles(numbers: Doubles, probabilities: list[float], combine: str, weight
         raise InvalidInput("Probabilities must be from 0 to 1.")
     if not len(numbers):
         return np.full(len(probabilities), np.nan)
-    if weights is None:
-        ordered, ranks = np.sort(numbers), np.array(probabilities, dtype=float) * (len(numbers) - 1)
-        low, high = ordered[np.floor(ranks).astype(int)], ordered[np.ceil(ranks).astype(int)]
-    else:
-        order = np.argsort(numbers)
-        ends = np.cumsum(weights[order] / min(1, weights.mean()))
-        ranks = np.array(probabilities, dtype=float) * (ends[-1] - 1)
-        places = np.floor(ends + 1e-9).searchsorted([np.floor(ranks), np.ceil(ranks)], side="right")
-        low, high = numbers[order[np.minimum(places, len(order) - 1)]]
+    low, high, shares = neighbours(numbers, weights, probabilities)
     if combine in ("low", "high"):
         return low if combine == "low" else high
-    return np.where(low == high, low, low + (high - low) * (0.5 if combine == "average" else ranks % 1))
+    return np.where(low == high, low, low + (high - low) * (0.5 if combine == "average" else shares))
 
 
 @operator("quantile")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from h2olite_backend.core.errors import UserError
 from h2olite_backend.core.parameters import Values
 from h2olite_backend.models.ensemble import level_one_names
-from h2olite_backend.models.model import Model
+from h2olite_backend.models.model import Model, first_of_each_family
 from h2olite_backend.search.automl.plan import Step
 from h2olite_backend.search.automl.setup import DEFAULT_FOLDS, Setup
 from h2olite_backend.search.base_models import check_holdouts
@@ -28,8 +28,7 @@ def members(step: Step, ranked: Sequence[Model], setup: Setup) -> list[Model]:
         wanted = setup.values["monotone_constraints"]
         models = [model for model in models if wanted and model.parameters.get("monotone_constraints") == wanted]
     elif step.id != "all_xglm":
-        families = [(model.algorithm, model.parameters.get("histogram_type") == "Random") for model in models]
-        models = [models[families.index(family)] for family in dict.fromkeys(families)]
+        models = first_of_each_family(models)
     return models and models[: max(2, MOST_LEVEL_ONE_COLUMNS // len(level_one_names(models[0])))]
 
 

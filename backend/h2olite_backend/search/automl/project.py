@@ -32,6 +32,7 @@ class AutoML:
     sort_metric: str
     frames: dict[str, str | None]  # the latest run's keys, by parameter name
     timed_on: Frame  # the rows that prediction times are measured on
+    saw_every_row: bool  # whether some run split off no rows for the leaderboard
     scores: dict[str, Metrics] = field(default_factory=dict)  # by model key, in the order that the models started
     splits: list[str] = field(default_factory=list)  # keys of the frames split off the training frame
     events: list[Event] = field(default_factory=list)

@@ -12,16 +12,13 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from pathlib import Path
 from typing import Any
 
 from h2olite_backend.core.errors import Cancelled, UserError
 from h2olite_backend.core.executor import Executor, Report
-from h2olite_backend.core.files import file_name
 from h2olite_backend.core.parameters import Values
 from h2olite_backend.core.store import Store
 from h2olite_backend.metrics.result import Metrics
-from h2olite_backend.models.file import save_model
 from h2olite_backend.models.model import Model
 from h2olite_backend.models.row_outputs import without_row_outputs
 from h2olite_backend.search.automl.budget import Budget
@@ -33,8 +30,7 @@ from h2olite_backend.search.automl.setup import Setup
 from h2olite_backend.search.base_models import HOLDOUT_FIELD
 from h2olite_backend.search.leaderboard import loss, ranking_metrics
 from h2olite_backend.search.stacking import prepare_stacking, stack
-from h2olite_backend.training.build import build
-from h2olite_backend.training.request import prepare
+from h2olite_backend.training.build import build, exported
 
 POLL_SECONDS = 0.05
 MOST_FAILURES_IN_A_ROW = 20
@@ -42,7 +38,6 @@ MODELS_PER_STOPPING_ROUND = 20
 _MOST_SIDE_BY_SIDE, _MOST_CELLS_SIDE_BY_SIDE = 8, 50_000_000
 _MODELS_FOR_EARLY_ENSEMBLE = 2
 _FEWEST_LEAVES = 4  # a GBM that cannot grow these would be nearly constant in its folds
-_PREDICTION_FIELDS = ("cross_validation_predictions", HOLDOUT_FIELD)
 
 
 @dataclasses.dataclass
@@ -170,7 +165,7 @@ class AutoMLRun:
         seconds = self._budget.seconds_for(USUAL_WEIGHT if step.kind == "grid" else step.weight)
         values = setup.model_values(step, own) | self._identity(key)
         values["max_runtime_secs"] = seconds if seconds < math.inf else 0
-        self._start(step, key, lambda *how: build(prepare(setup.inputs, step.algorithm, values), *how))
+        self._start(step, key, lambda *how: build(setup.request(step, values), *how))
 
     def _start_refinement(self, once_each: bool) -> bool:
         ranked = self._project.leaderboard(self._setup.inputs).models
@@ -240,13 +235,13 @@ class AutoMLRun:
     def _accept(self, step: Step, model: Model, metrics: Metrics) -> None:
         values, shown = self._setup.values, model
         if not values["keep_cross_validation_predictions"]:
-            model, shown = (without_row_outputs(model, _PREDICTION_FIELDS[:count]) for count in (1, 2))
+            shown = without_row_outputs(model, [HOLDOUT_FIELD])
         self._setup.inputs.put(model.key, model)
         shown.publish(self._store)
         scores = sorted((self._project.scores | {model.key: metrics}).items(), key=lambda row: self._order[row[0]])
         self._update(scores=dict(scores), steps=[*self._project.steps, *[step] * (step not in self._project.steps)])
-        if folder := values["export_checkpoints_dir"]:
-            save_model(shown, Path(folder) / file_name(model.key))
+        for failure in exported(shown, values["export_checkpoints_dir"]).warnings[len(shown.warnings) :]:
+            self._log("WARN", "ModelTraining", failure)
         if step.id == EARLY_ENSEMBLE:
             self._early_ensemble_seconds = model.ended - model.started
         elif step.kind != "ensemble":

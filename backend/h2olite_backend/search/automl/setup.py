@@ -3,7 +3,6 @@
 import dataclasses
 import itertools
 import math
-import secrets
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,14 +15,16 @@ from h2olite_backend.algorithms.contract import Problem
 from h2olite_backend.algorithms.sampling import generator
 from h2olite_backend.core.errors import InvalidParameter
 from h2olite_backend.core.parameters import Values, check_values
+from h2olite_backend.core.random import resolve_seed
 from h2olite_backend.core.store import Store
+from h2olite_backend.distributions.distribution import DEFAULT_SHAPES
 from h2olite_backend.frames.frame import Frame
 from h2olite_backend.models.encoding import scorable
 from h2olite_backend.search.automl.parameters import PARAMETERS
 from h2olite_backend.search.automl.plan import Step, choose_steps
 from h2olite_backend.search.automl.project import AutoML, Event, project_key
-from h2olite_backend.search.leaderboard import resolve_sort_metric
-from h2olite_backend.training.request import prepare
+from h2olite_backend.search.leaderboard import resolve_sort_metric, timing_sample
+from h2olite_backend.training.request import Request, prepare
 
 FRAMES = ("training_frame", "validation_frame", "leaderboard_frame", "blending_frame")
 _DEFAULT_SECONDS, DEFAULT_FOLDS, _SPLIT_SHARE = 3600.0, 5, 0.1
@@ -55,6 +56,15 @@ class Setup:
     def frame(self, name: str) -> Frame | None:
         return self.inputs.get(self.values[name], Frame) if self.values[name] else None
 
+    def request(self, step: Step, values: Values) -> Request:
+        request = prepare(self.inputs, step.algorithm, values)
+        shapes = {name: self.values[name] for name in DEFAULT_SHAPES}  # so that a forest's deviance can be compared
+        return dataclasses.replace(
+            request,
+            parameters=shapes | request.parameters if step.algorithm == "drf" else request.parameters,
+            holdout_only=not self.values["keep_cross_validation_predictions"],
+        )
+
     def model_values(self, step: Step, own: Values) -> Values:
         """The parameters of one model: the run's that its algorithm has, and the step's `own`."""
         values = _common(self.values, step.algorithm) | own
@@ -84,16 +94,21 @@ def set_up(store: Store, asked: Mapping[str, Any], threads: int) -> Setup:
         inputs.put(key, store.get(key, Frame))
     train = inputs.get(given["training_frame"], Frame)
     run_id = f"AutoML_{next(_runs)}_{time.strftime('%Y%m%d_%H%M%S')}"
-    values = _settled(given, train, threads)
+    name = given["project_name"] or run_id
+    key = project_key(name, given["response_column"] or "")
+    earlier = None if store.find(key) is None else store.get(key, AutoML)
+    # Rows that a project's models have trained on cannot be split off to rank them.
+    would_leak = bool(earlier and earlier.saw_every_row and earlier.scores and not given["leaderboard_frame"])
+    values = _settled(given, train, threads, would_leak)
 
     def warn(message: str) -> None:
         events.append(Event("WARN", "Validation", message))
 
     # GBM takes every parameter that is passed on, so a request for one checks them all.
     request = prepare(inputs, "gbm", _common(values, "gbm"))
-    for name in ("leaderboard_frame", "blending_frame"):
-        if given[name] and not scorable(request.encoding.encode(inputs.get(given[name], Frame))).any():
-            raise InvalidParameter(name, "has no row with a known response and a positive weight.")
+    for role in ("leaderboard_frame", "blending_frame"):
+        if given[role] and not scorable(request.encoding.encode(inputs.get(given[role], Frame))).any():
+            raise InvalidParameter(role, "has no row with a known response and a positive weight.")
     for message in request.warnings:
         warn(message)
     response = values["response_column"]
@@ -101,15 +116,15 @@ def set_up(store: Store, asked: Mapping[str, Any], threads: int) -> Setup:
         warn(f"{response!r} is numeric, so these are regression models. For two classes, convert it to a factor.")
     splits = {} if values["nfolds"] or values["fold_column"] else _split(values, given, inputs, run_id)
     values |= splits
+    if splits and would_leak:
+        warn("Earlier models trained on the rows that now rank them. Give a leaderboard_frame, or leave nfolds at -1.")
     if splits:
         events.append(
             Event("INFO", "DataImport", f"Without cross-validation, the rows are split: {', '.join(splits)}.")
         )
     steps = _usable(choose_steps(values, asked.get("modeling_plan"), warn), values, events)
 
-    name, category = given["project_name"] or run_id, request.problem.category
-    key = project_key(name, response)
-    earlier = None if store.find(key) is None else store.get(key, AutoML)
+    category = request.problem.category
     if earlier and earlier.scores and (earlier.category, earlier.response) != (category, response):
         raise InvalidParameter("project_name", f"{name!r} has {earlier.category} models of {earlier.response!r}.")
     project = AutoML(
@@ -118,7 +133,8 @@ def set_up(store: Store, asked: Mapping[str, Any], threads: int) -> Setup:
         category,
         resolve_sort_metric(given["sort_metric"], category),
         {frame: values[frame] for frame in FRAMES},
-        inputs.get(values["leaderboard_frame"] or values["training_frame"], Frame),
+        timing_sample(inputs.get(values["leaderboard_frame"] or values["training_frame"], Frame)),
+        saw_every_row="leaderboard_frame" not in splits or bool(earlier and earlier.saw_every_row),
         splits=list(dict.fromkeys(splits.values())),
         events=events,
     )
@@ -129,7 +145,7 @@ def set_up(store: Store, asked: Mapping[str, Any], threads: int) -> Setup:
     return Setup(run_id, given, values, request.problem, inputs, steps, project)
 
 
-def _settled(given: Values, train: Frame, threads: int) -> Values:
+def _settled(given: Values, train: Frame, threads: int, needs_folds: bool) -> Values:
     seconds = given["max_runtime_secs"] or (math.inf if given["max_models"] else _DEFAULT_SECONDS)
     nfolds, tolerance, ratio = given["nfolds"], given["stopping_tolerance"], given["exploitation_ratio"]
     if given["fold_column"]:
@@ -137,13 +153,13 @@ def _settled(given: Values, train: Frame, threads: int) -> Values:
     elif nfolds == -1:
         cells = train.nrows * (train.ncols - len(given["ignored_columns"] or ()))
         is_large = cells > _CELLS_PER_THREAD_SECOND * seconds * threads
-        nfolds = 0 if is_large and not any(map(given.get, _KEPT)) else DEFAULT_FOLDS
+        nfolds = 0 if is_large and not needs_folds and not any(map(given.get, _KEPT)) else DEFAULT_FOLDS
     return given | {
         "max_runtime_secs": seconds,
         "max_runtime_secs_per_model": given["max_runtime_secs_per_model"] or math.inf,
         "max_models": given["max_models"] or math.inf,
         "nfolds": nfolds,
-        "seed": secrets.randbits(31) if given["seed"] in (None, -1) else given["seed"],
+        "seed": resolve_seed(-1 if given["seed"] is None else given["seed"]),
         "stopping_tolerance": min(0.05, max(0.001, max(train.nrows, 1) ** -0.5)) if tolerance is None else tolerance,
         "exploitation_ratio": ratio if ratio != -1 else 0.0 if given["max_models"] else 1 / 3,
     }
@@ -160,7 +176,7 @@ def _common(values: Values, algorithm: str) -> Values:
 def _split(values: Values, given: Values, inputs: Store, run_id: str) -> Values:
     """Take a tenth of the training rows for each of the frames that are needed without cross-validation."""
     train = inputs.get(values["training_frame"], Frame)
-    keys = {name: f"{run_id}_{name}" for name in ("validation_frame", "leaderboard_frame") if not given[name]}
+    keys = {name: f"{run_id}_{name}" for name in ("leaderboard_frame", "validation_frame") if not given[name]}
     if keys:
         size = math.ceil(_SPLIT_SHARE * train.nrows)
         # The same rows in every run, so that a project never ranks an earlier model on rows that it has seen.

@@ -4,22 +4,14 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-import polars as pl
-
 from h2olite_backend.core.errors import InvalidInput, InvalidParameter, Unsupported
 from h2olite_backend.core.jobs import Job
 from h2olite_backend.core.parameters import Parameter, Values
 from h2olite_backend.core.table import Table, TableColumn
-from h2olite_backend.frames.frame import Column, Frame
-from h2olite_backend.models.model import Model
-from h2olite_backend.rapids.session import Session
-from h2olite_backend.rapids.table import operator
 from h2olite_backend.search.automl.parameters import PARAMETERS, SECTIONS
 from h2olite_backend.search.automl.project import LEVELS, AutoML, find_project
 from h2olite_backend.search.automl.running import AutoMLRun
 from h2olite_backend.search.automl.setup import set_up
-from h2olite_backend.search.leaderboard import Leaderboard, ranking_metrics, resolve_sort_metric
 from h2olite_backend.server.routing import Json, Request, get, post
 from h2olite_backend.server.shapes.common import job_json, key_json, meta, table_json
 from h2olite_backend.server.shapes.parameters import read_values
@@ -108,29 +100,6 @@ def _event_table(project: AutoML, verbosity: str) -> Table:
         columns[name] = [getattr(event, name) for event in events]
     title = f"Event Log for:{project.key}"
     return Table(title, [TableColumn(name, "string", cells, "%s") for name, cells in columns.items()])
-
-
-@operator("makeLeaderboard")
-def make_leaderboard(
-    session: Session, keys: list[str], frame_key: str, sort_metric: str, extras: list[str], scoring_data: str
-) -> Frame:
-    models = [session.store.get(key, Model) for key in dict.fromkeys(keys)]
-    if len({(model.category, model.encoding.classes) for model in models}) != 1:
-        raise InvalidInput("A leaderboard needs at least one model, and all must predict the same kind of response.")
-    frame, threads = session.store.get(frame_key, Frame) if frame_key else None, pl.thread_pool_size()
-    metric = resolve_sort_metric(sort_metric, models[0].category)
-    scored = [(model, ranking_metrics(model, frame, threads, scoring_data.lower())) for model in models]
-    timed_on = frame or session.store.find(models[0].parameters["training_frame"])
-    board = Leaderboard.of(models[0].category, metric, scored)
-    table = board.table("", extras, timed_on if isinstance(timed_on, Frame) else None, threads)
-    return Frame.of(
-        {
-            each.heading: Column.of_strings(each.values)
-            if each.type == "string"
-            else Column.of_numbers(np.array(each.values))
-            for each in table.columns[1:]
-        }
-    )
 
 
 ROUTES = [

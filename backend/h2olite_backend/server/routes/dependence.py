@@ -14,7 +14,6 @@ from h2olite_backend.explain.chart import row_at
 from h2olite_backend.explain.subjects import check_explainable, leading_columns, output_positions
 from h2olite_backend.frames.frame import Frame
 from h2olite_backend.models.model import Model
-from h2olite_backend.server.routes.scoring import AWAITED_SECONDS
 from h2olite_backend.server.routing import Json, Request, get, post
 from h2olite_backend.server.shapes.common import job_json, key_json, meta, table_json
 
@@ -42,8 +41,7 @@ def start(request: Request) -> Json:
     elif position >= 0:
         weights = dependence.row_weights(frame.columns[position])
     destination = request.text("destination_key", None) or new_key("partial_dependence")
-    if not isinstance(request.store.find(destination), PartialDependence | None):
-        raise InvalidInput(f"The key {destination!r} is in use by something else; choose another destination_key.")
+    request.store.check_free("destination_key", destination, PartialDependence)
 
     def work(job: Job) -> None:
         tables: list[Table] = []
@@ -59,7 +57,7 @@ def start(request: Request) -> Json:
         backend.store.put(destination, PartialDependence(model.key, frame_key, tables))
 
     job = backend.jobs.start(Job("PartialDependence", destination, "PartialDependence"), work)
-    job.finished.wait(AWAITED_SECONDS)
+    job.wait_briefly()
     return job_json(job)
 
 

@@ -23,9 +23,6 @@ from h2olite_backend.server.shapes.common import encode, job_json, key_json, met
 from h2olite_backend.server.shapes.models import model_json
 from h2olite_backend.server.shapes.parameters import read_values
 
-# An import that ends this soon is reported as done at once, which saves the client a poll.
-_PATIENCE_SECONDS = 0.25
-
 
 def download_mojo(request: Request) -> Response:
     model, content = _model(request), io.BytesIO()
@@ -63,8 +60,7 @@ def import_mojo(request: Request) -> Json:
     if (given["path"] is None) == (given["model_key"] is None):
         raise InvalidInput("Give the MOJO either as `path` or as `model_key`.")
     key = given["model_id"] or new_key(f"{spec.key_prefix}_model")
-    if not isinstance(store.find(key), Model | None):
-        raise InvalidParameter("model_id", f"{key!r} is in use by something other than a model; choose another.")
+    store.check_free("model_id", key, Model)
     source = store.get(given["model_key"], Source) if given["model_key"] else _one_file(request, given["path"])
 
     def work(job: Job) -> None:
@@ -74,7 +70,7 @@ def import_mojo(request: Request) -> Json:
         model.publish(store)
 
     job = request.backend.jobs.start(Job(spec.key_prefix, key, "Model"), work)
-    job.finished.wait(_PATIENCE_SECONDS)
+    job.wait_briefly()
     return builder_json(spec, []) | {"job": job_json(job), "model_id": key_json(key, "Model")}
 
 

@@ -9,10 +9,9 @@ from h2olite_backend.core.table import Table
 from h2olite_backend.explain import comparison, fairness, learning, plan, residuals, shap
 from h2olite_backend.explain.chart import Chart, row_at
 from h2olite_backend.explain.curves import Curves
-from h2olite_backend.explain.subjects import first_of_each_family
 from h2olite_backend.frames.frame import Frame
 from h2olite_backend.frames.groups import Rows
-from h2olite_backend.models.model import Model
+from h2olite_backend.models.model import Model, first_of_each_family
 from h2olite_backend.server.routing import Json, Request, Route, post
 from h2olite_backend.server.shapes.common import table_json
 

@@ -18,8 +18,6 @@ from h2olite_backend.server.backend import Backend
 from h2olite_backend.server.routing import Json, Request, get, post
 from h2olite_backend.server.shapes.common import job_json, key_json, meta
 
-# A job that ends this soon is reported as done at once, which saves the client a poll.
-_PATIENCE_SECONDS = 0.2
 _TYPE_NAMES = {"numeric": "Numeric", "enum": "Enum", "string": "String", "time": "Time", "uuid": "UUID"}
 _FILE_EXTENSIONS = re.compile(r"(\.(csv|tsv|txt|dat|data|arff|svm|xlsx?|parquet|orc|gz|bz2|xz|zip))+$", re.IGNORECASE)
 
@@ -156,7 +154,9 @@ def load_frame(request: Request) -> Json:
 
 def _run(request: Request, description: str, key: str, work: Callable[[Job], object]) -> Json:
     job = request.backend.jobs.start(Job(description, key, "Frame"), work)
-    job.finished.wait(None if request.flag("blocking") else _PATIENCE_SECONDS)
+    if request.flag("blocking"):
+        job.finished.wait()
+    job.wait_briefly()
     return job_json(job)
 
 

@@ -52,8 +52,7 @@ def make_model(request: Request) -> Json:
     original = np.reshape([given[name] for name in names], glm.coefficients.shape, order="F")
     made = replace(glm, coefficients=glm.terms.standardized(original), covariance_root=None, path=(), agreement=None)
     key = request.text("dest", "") or new_key("GLM_model")
-    if not isinstance(request.store.find(key), Model | None):
-        raise InvalidInput(f"The key {key!r} is in use by something other than a model; choose another.")
+    request.store.check_free("dest", key, Model)
     model = Model(
         key,
         source.algorithm,

@@ -19,8 +19,10 @@ from h2olite_backend.rapids.session import Session
 from h2olite_backend.rapids.table import operator
 from h2olite_backend.search.automl.project import AutoML
 from h2olite_backend.search.grid import Grid
+from h2olite_backend.search.leaderboard import Leaderboard, ranking_metrics, resolve_sort_metric
 from h2olite_backend.search.segments import SegmentModels
 from h2olite_backend.server.routes.keys import with_dependents
+from h2olite_backend.server.routes.trees import trees_of
 
 
 @operator("model.reset.threshold")
@@ -36,8 +38,7 @@ def rename(session: Session, old: str, new: str) -> float:
     store = session.store
     if not isinstance(model := store.find(old), Model):
         return keys.rename(session, old, new)
-    if not isinstance(store.find(new), Model | None):
-        raise InvalidInput(f"The key {new!r} is in use by something other than a model; choose another.")
+    store.check_free("model_id", new, Model)
     store.remove(old)
     store.put(new, dataclasses.replace(model, key=new, parameters=model.parameters | {"model_id": new}))
     for grid in store.items(Grid).values():
@@ -103,6 +104,40 @@ def disparate_analysis(
         rows.append({"num_of_features": len(model.encoding.predictors), **groups.disparity(air_metric, alpha)})
     added = {each.name: Column.of_numbers(each.to_numpy()) for each in pl.DataFrame(rows)}
     return Frame.of(dict(leaderboard.items()) | added)
+
+
+@operator("makeLeaderboard")
+def make_leaderboard(
+    session: Session, keys: list[str], frame_key: str, sort_metric: str, extras: list[str], scoring_data: str
+) -> Frame:
+    models = [session.store.get(key, Model) for key in dict.fromkeys(keys)]
+    if len({(model.category, model.encoding.classes) for model in models}) != 1:
+        raise InvalidInput("A leaderboard needs at least one model, and all must predict the same kind of response.")
+    frame, threads = session.store.get(frame_key, Frame) if frame_key else None, pl.thread_pool_size()
+    metric = resolve_sort_metric(sort_metric, models[0].category)
+    scored = [(model, ranking_metrics(model, frame, threads, scoring_data.lower())) for model in models]
+    timed_on = frame or session.store.find(models[0].parameters.get("training_frame") or "")
+    board = Leaderboard.of(models[0].category, metric, scored)
+    table = board.table("", extras, timed_on if isinstance(timed_on, Frame) else None, threads)
+    return Frame.of(
+        {
+            each.heading: Column.of_strings(each.values)
+            if each.type == "string"
+            else Column.of_numbers(np.array(each.values))
+            for each in table.columns[1:]
+        }
+    )
+
+
+@operator("tree.update.weights")
+def update_tree_weights(session: Session, model: Model, frame: Frame, weights_column: str) -> str:
+    """Make contributions relative to the rows of `frame`."""
+    weights = frame[weights_column].numbers()
+    if not (weights >= 0).all() or not 0 < weights.sum() < 1e38:
+        raise InvalidInput(f"The weights in {weights_column!r} must be present, at least 0, and not all 0.")
+    learned = trees_of(model).reweighted(model.encoding.encode(frame, labelled=False), weights)
+    session.store.put(model.key, dataclasses.replace(model, learned=learned))
+    return "OK"
 
 
 operator("predicted.vs.actual.by.var")(predicted_vs_actual)

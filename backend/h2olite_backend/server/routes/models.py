@@ -9,7 +9,6 @@ from starlette.responses import Response
 from h2olite_backend.core.errors import InvalidInput
 from h2olite_backend.core.files import file_name, replacing
 from h2olite_backend.core.store import Store
-from h2olite_backend.frames.frame import Frame
 from h2olite_backend.frames.reading.sources import Source
 from h2olite_backend.models.ensemble import base_models_of
 from h2olite_backend.models.file import load_model, read_model, save_model, write_model
@@ -95,8 +94,9 @@ def export_path(request: Request) -> Path:
 
 
 def _published(model: Model, store: Store) -> Json:
-    if isinstance(store.find(model.key), Frame):
-        raise InvalidInput(f"The model's key {model.key!r} now belongs to a frame; rename or remove the frame first.")
+    if not isinstance(other := store.find(model.key), Model | None):
+        kind = type(other).__name__.lower()
+        raise InvalidInput(f"The model's key {model.key!r} now belongs to a {kind}; rename or remove the {kind} first.")
     for base in base_models_of(model):  # an ensemble keeps its own copies, so it need not replace any
         if store.find(base.key) is None:
             base.publish(store)

@@ -69,7 +69,7 @@ def end_session(request: Request) -> Json:
 
 def _start(request: Request, description: str, key: str, work: Callable[[], object]) -> Job:
     job = request.backend.jobs.start(Job(description, key, "Frame"), lambda _: work())
-    job.finished.wait(0.2)  # a quick job's first poll then finds it done
+    job.wait_briefly()
     return job
 
 

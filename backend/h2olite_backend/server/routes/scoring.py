@@ -17,9 +17,6 @@ from h2olite_backend.server.routing import Json, Request, get, post
 from h2olite_backend.server.shapes.common import job_json, key_json, meta
 from h2olite_backend.server.shapes.metrics import metrics_json
 
-# Most predictions end within this time, and are then answered with a finished job that needs no poll.
-AWAITED_SECONDS = 0.25
-
 # The flags that ask for something other than predictions. A model's `transform` gets the name of the one that is set.
 _SWITCHES = (
     *("leaf_node_assignment", "predict_staged_proba", "predict_contributions", "feature_frequencies"),
@@ -76,7 +73,7 @@ def predict_in_job(request: Request) -> Json:
         backend.store.put(prediction.destination, result)
 
     job = backend.jobs.start(Job("Prediction", prediction.destination, "Frame"), work)
-    job.finished.wait(AWAITED_SECONDS)
+    job.wait_briefly()
     return job_json(job)
 
 
@@ -124,8 +121,7 @@ def make_metrics(request: Request) -> Json:
     name = _DISTRIBUTION.check(request.values.get("distribution"))
     if classes is None and name in ("bernoulli", "multinomial"):
         raise InvalidInput(f"The {name} distribution needs a categorical actual column, or a domain.")
-    defaults = {each.name: each.default for each in shared("tweedie_power", "quantile_alpha", "huber_alpha")}
-    distribution = Distribution.of(defaults | {"distribution": "gaussian" if name == "AUTO" else name})
+    distribution = Distribution.of({"distribution": "gaussian" if name == "AUTO" else name})
     auc_type = _AUC_TYPE.check(request.values.get("auc_type"))
     metrics = metrics_of_frames(predicted, actual, weights, classes, distribution, auc_type)
     described = dataclasses.replace(metrics, description="Computed from the given predictions and actual values.")

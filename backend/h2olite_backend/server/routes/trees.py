@@ -1,6 +1,5 @@
 """Looking inside tree models. The tree modules load Numba, so they are imported only when needed."""
 
-import dataclasses
 from typing import TYPE_CHECKING
 
 from h2olite_backend.algorithms.trees.description import Description
@@ -9,8 +8,6 @@ from h2olite_backend.core.errors import InvalidInput, InvalidParameter, suggest
 from h2olite_backend.core.parameters import Parameter
 from h2olite_backend.frames.frame import Frame
 from h2olite_backend.models.model import Model
-from h2olite_backend.rapids.session import Session
-from h2olite_backend.rapids.table import operator
 from h2olite_backend.server.routing import Json, Request, get, post
 from h2olite_backend.server.shapes.common import key_json, meta, table_json
 
@@ -21,7 +18,7 @@ _RULES = Parameter("plain_language_rules", "enum", "AUTO", "", ("AUTO", "TRUE", 
 _MOST_NODES_WITH_RULES = 255  # under AUTO
 
 
-def _trees_of(model: Model) -> "TreeModel":
+def trees_of(model: Model) -> "TreeModel":
     from h2olite_backend.algorithms.trees.model import TreeModel
 
     if not isinstance(model.learned, TreeModel):
@@ -40,7 +37,7 @@ def _output_for(label: str, classes: tuple[str, ...], outputs: int) -> int:
 
 def show_tree(request: Request) -> Json:
     model, number = request.store.get(request.text("model"), Model), request.integer("tree_number")
-    learned, classes = _trees_of(model), model.encoding.classes or ()
+    learned, classes = trees_of(model), model.encoding.classes or ()
     if not 0 <= number < learned.rounds:
         raise InvalidParameter("tree_number", f"this model has {learned.rounds} trees, numbered from 0; got {number}.")
     output = _output_for(request.text("tree_class", ""), classes, learned.outputs)
@@ -74,7 +71,7 @@ def show_tree(request: Request) -> Json:
 
 def count_interactions(request: Request) -> Json:
     model = request.store.get(request.text("model_id"), Model)
-    learned = _trees_of(model)
+    learned = trees_of(model)
     tables = interaction_tables(
         learned.trees,
         learned.outputs,
@@ -88,21 +85,10 @@ def count_interactions(request: Request) -> Json:
 
 def measure_interaction(request: Request) -> Json:
     model = request.store.get(request.text("model_id"), Model)
-    if (learned := _trees_of(model)).outputs > 1:
+    if (learned := trees_of(model)).outputs > 1:
         raise InvalidInput("The H statistic needs a numeric response or two classes.")
     data = model.encoding.encode(request.store.get(request.text("frame"), Frame), labelled=False)
     return meta("FriedmanPopescusHV3") | {"h": h_statistic(learned.trees, data, request.texts("variables"))}
-
-
-@operator("tree.update.weights")
-def update_tree_weights(session: Session, model: Model, frame: Frame, weights_column: str) -> str:
-    """Make contributions relative to the rows of `frame`."""
-    weights = frame[weights_column].numbers()
-    if not (weights >= 0).all() or not 0 < weights.sum() < 1e38:
-        raise InvalidInput(f"The weights in {weights_column!r} must be present, at least 0, and not all 0.")
-    learned = _trees_of(model).reweighted(model.encoding.encode(frame, labelled=False), weights)
-    session.store.put(model.key, dataclasses.replace(model, learned=learned))
-    return "OK"
 
 
 ROUTES = [
