@@ -11,7 +11,7 @@ from h2olite_backend.core.threads import over_items
 from h2olite_backend.frames.frame import Column
 
 T = TypeVar("T")
-_BLOCK = 32768
+_BLOCK = 65536
 
 
 def in_parallel(work: Callable[[int], T], count: int) -> list[T]:
@@ -29,10 +29,10 @@ def over_blocks(work: Callable[[int, int], T], nrows: int) -> list[T]:
     return in_parallel(lambda block: work(block * _BLOCK, _BLOCK), -(-nrows // _BLOCK))
 
 
-def compute(formula: Callable[..., NDArray[Any]], columns: Sequence[Column]) -> Column:
+def compute(formula: Callable[..., NDArray[Any]], columns: Sequence[Column], dtype: type = float) -> Column:
     """`formula` of the columns' numbers, row by row. A column of one cell stands for all rows."""
     nrows = next((len(column) for column in columns if len(column) != 1), 1)
-    results = np.empty(nrows)
+    results: NDArray[Any] = np.empty(nrows, dtype)
 
     def fill(start: int, count: int) -> None:
         parts = (one if len(one) <= count else one.with_values(one.values.slice(start, count)) for one in columns)

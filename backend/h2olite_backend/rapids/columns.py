@@ -48,7 +48,9 @@ def frame_of(columns: Iterable[Column], names: Iterable[str] | None = None) -> F
 
 
 def frame_of_matrix(cells: NDArray[Any], names: Iterable[str] | None = None) -> Frame:
-    return frame_of(map(Column.of_numbers, np.ascontiguousarray(cells.T)), names)
+    nrows, ncols = cells.shape
+    whole = Column.of_numbers(cells.T.ravel()).values  # slicing it is far quicker than making a series for each
+    return frame_of((Column("numeric", whole.slice(at * nrows, nrows)) for at in range(ncols)), names)
 
 
 def map_columns(frame: Frame, change: Callable[[Column], Column]) -> Frame:
@@ -63,6 +65,11 @@ def filter_rows(frame: Frame, keep: pl.Series) -> Frame:
     if frame.nrows < _ROWS_WORTH_THREADS or not frame.ncols:
         return map_columns(frame, lambda column: column.with_values(column.values.filter(keep)))
     return frame.with_values(frame.to_polars().filter(keep))
+
+
+def collect(query: pl.LazyFrame, nrows: int) -> list[pl.Series]:
+    """The columns of a query over `nrows` rows. Starting the streaming engine takes longer than a small one."""
+    return query.collect(engine="in-memory" if nrows < _ROWS_WORTH_THREADS else "auto").get_columns()
 
 
 def slice_rows(frame: Frame, start: int, count: int) -> Frame:

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from h2olite_backend.core.errors import InvalidInput
-from h2olite_backend.rapids.blocks import transform
+from h2olite_backend.rapids.blocks import over_blocks
 
 # Java's classes cover ASCII only.
 _CLASSES = {"d": "0-9", "w": "0-9A-Za-z_", "s": r" \t\n\x0B\f\r", "h": r"\t\p{Zs}", "v": r"\n-\r\x85\u2028\u2029"}
@@ -82,12 +82,20 @@ def split(texts: pl.Series, java: str) -> Pieces:
             .then(pieces.list.slice(1))
             .otherwise(pieces)
         )
-    lists = transform(lambda part: part.to_frame("text").select(pieces).to_series(), texts)
+
+    def split_block(start: int, count: int) -> Pieces:
+        return _flattened(texts.slice(start, count).to_frame("text").select(pieces).to_series(), start)
+
+    rows, places, cells = zip(*over_blocks(split_block, len(texts)))
+    return Pieces(np.concatenate(rows), np.concatenate(places), pl.concat(cells, rechunk=False))
+
+
+def _flattened(lists: pl.Series, first_row: int) -> Pieces:
     counts = lists.list.len().fill_null(0).to_numpy().astype(np.intp)
     cells = lists.explode(empty_as_null=False, keep_nulls=False)
-    rows = np.repeat(np.arange(len(texts), dtype=np.uint32), counts)
+    rows = np.repeat(np.arange(len(lists), dtype=np.uint32), counts)
     places = np.arange(len(cells)) - (np.cumsum(counts) - counts)[rows]
     is_empty = (cells == "").to_numpy() & (counts[rows] > 1)
     # A piece stays if the next one that is not empty is in the same row.
-    kept = np.minimum.accumulate(np.where(is_empty, len(texts), rows)[::-1])[::-1] == rows
-    return Pieces(rows[kept], places[kept], cells.filter(pl.Series(kept)))
+    kept = np.minimum.accumulate(np.where(is_empty, len(lists), rows)[::-1])[::-1] == rows
+    return Pieces(rows[kept] + first_row, places[kept], cells.filter(pl.Series(kept)))

@@ -52,7 +52,7 @@ def _listen(app: App, listener: socket.socket) -> None:
     config = uvicorn.Config(
         app,
         http="httptools",
-        loop="asyncio",
+        loop="auto",
         ws="none",
         lifespan="off",
         interface="asgi3",

@@ -106,7 +106,7 @@ def _equal(left: Operand, right: Operand) -> pl.Series:
         return left.values.fill_null("") == "" if right == "" else left.values.eq_missing(other.values)
     if _is_whole(left) and _is_whole(right):  # doubles would confuse large ones
         return left.values.eq_missing(_as_column(right).values)
-    return _compute(_nearly_equal, left, right).values == 1
+    return compute(_nearly_equal, [_numeric(left), _numeric(right)], bool).values == 1
 
 
 def _nearly_equal(first: Doubles, second: Doubles) -> NDArray[np.bool]:

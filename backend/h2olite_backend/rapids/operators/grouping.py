@@ -8,7 +8,16 @@ import polars as pl
 from h2olite_backend.core.errors import InvalidInput
 from h2olite_backend.frames.convert import to_enum, value_range
 from h2olite_backend.frames.frame import Column, Frame
-from h2olite_backend.rapids.columns import choice, double_text, frame_of, is_text, level_totals, pick, used_levels
+from h2olite_backend.rapids.columns import (
+    choice,
+    collect,
+    double_text,
+    frame_of,
+    is_text,
+    level_totals,
+    pick,
+    used_levels,
+)
 from h2olite_backend.rapids.limits import check_join_size
 from h2olite_backend.rapids.operators.reshaping import spread
 from h2olite_backend.rapids.positions import column_position, column_positions
@@ -41,7 +50,7 @@ def aggregate(frame: Frame, by: list[int], wanted: Sequence[tuple[str, int, str]
         for number, (function, position, missing) in enumerate(wanted)
     ]
     grouped = table.group_by(keys).agg(results).sort(pl.col("^key.*$")) if by else table.select(results)
-    series = grouped.collect().get_columns()
+    series = collect(grouped, frame.nrows)
     columns = [frame.columns[position].with_values(values) for position, values in zip(by, series)]
     columns += [Column("numeric", part.fill_nan(None) if part.dtype.is_float() else part) for part in series[len(by) :]]
     names = [name if name == "nrow" else f"{name}_{frame.names[position]}" for name, position, _ in wanted]
@@ -105,7 +114,7 @@ def _distinct_rows_and_counts(keys: Frame) -> list[pl.Series]:
         totals = level_totals(keys.columns[0])
         return [pl.Series(np.flatnonzero(totals).astype(np.int32)), pl.Series(totals[totals > 0])]
     table = keys.to_polars()
-    return table.lazy().drop_nulls().group_by(table.columns).len().sort(table.columns).collect().get_columns()
+    return collect(table.lazy().drop_nulls().group_by(table.columns).len().sort(table.columns), keys.nrows)
 
 
 def _span(column: Column) -> float:

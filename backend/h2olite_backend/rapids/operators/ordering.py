@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from h2olite_backend.core.errors import InvalidInput
 from h2olite_backend.frames.convert import to_enum, value_range
 from h2olite_backend.frames.frame import Column, Frame
-from h2olite_backend.rapids.columns import choice, frame_of, is_blank, is_text, pick, require, unify
+from h2olite_backend.rapids.columns import choice, collect, frame_of, is_blank, is_text, pick, require, unify
 from h2olite_backend.rapids.limits import check_join_size
 from h2olite_backend.rapids.positions import column_position, column_positions
 from h2olite_backend.rapids.table import operator
@@ -96,7 +96,7 @@ def extreme_values(frame: Frame, column: Value, percent: float, direction: int) 
     chosen = require(pick(frame, [column_position(frame, column)]), "numeric", "time")
     count = math.floor(percent * 0.01 * frame.nrows + 0.5)
     cells = chosen.to_polars().with_row_index().lazy().drop_nulls()
-    rows, values = cells.sort(["0", "index"], descending=[direction > 0, False]).head(count).collect()
+    rows, values = collect(cells.sort(["0", "index"], descending=[direction > 0, False]).head(count), frame.nrows)
     columns = [Column("numeric", rows.cast(pl.Int64)), chosen.columns[0].with_values(values)]
     return frame_of(columns, ["Original_Row_Indices", *chosen.names])
 

@@ -9,10 +9,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from h2olite_backend.frames.frame import Column, Frame
 from h2olite_backend.rapids.blocks import compute
-from h2olite_backend.rapids.columns import Doubles, frame_of, is_text, matrix, pick, require
+from h2olite_backend.rapids.columns import Doubles, frame_of, is_text, map_columns, matrix, pick, require
 from h2olite_backend.rapids.operators.maths import check_axis
 from h2olite_backend.rapids.table import as_frame, as_numbers, operator, row_operator
 from h2olite_backend.rapids.values import Value
@@ -131,7 +132,7 @@ def _of_rows(frame: Frame, statistic: RowStatistic, skip_missing: bool) -> Colum
         return compute(of_block, require(frame, "numeric", "time", "enum").columns)
 
 
-def _declare_along_axis(name: str, heading: str, by_column: Statistic, by_row: RowStatistic) -> None:
+def _declare_along_axis(name: str, heading: str, by_column: Statistic, by_row: Callable[..., pl.Series]) -> None:
     def of_column(column: Column, skip_missing: bool) -> Column:
         result = _of_column(column, by_column, skip_missing) if _is_summable(column) else math.nan
         return _as_kind(Column.of_numbers(np.array([result])), column)
@@ -148,7 +149,8 @@ def _declare_along_axis(name: str, heading: str, by_column: Statistic, by_row: R
         """Of the numeric columns, or failing those of the times. A lone row has one axis only."""
         for kind in ("numeric", "time"):
             if chosen := [position for position, column in enumerate(frame.columns) if column.kind == kind]:
-                results = _of_rows(pick(frame, chosen), by_row, skip_missing)
+                cells = map_columns(pick(frame, chosen), lambda one: one.with_values(one.values.cast(pl.Float64)))
+                results = Column("numeric", by_row(cells.to_polars(), ignore_nulls=skip_missing).fill_nan(None))
                 return Frame((heading,), (_as_kind(results, frame.columns[chosen[0]]),))
         return Frame((heading,), (Column.of_numbers(np.full(frame.nrows, np.nan)),))
 
@@ -157,8 +159,14 @@ def _as_kind(result: Column, source: Column) -> Column:
     return Column("time", result.values.cast(int, strict=False)) if source.kind == "time" else result
 
 
-_declare_along_axis("mean", "mean", pl.Series.mean, np.nanmean)
-_declare_along_axis("sumaxis", "sum", pl.Series.sum, np.nansum)
+def _row_means(cells: pl.DataFrame, ignore_nulls: bool) -> pl.Series:
+    """Polars' own takes three times as long."""
+    missing = sum(one.is_null().to_numpy() for one in cells if one.has_nulls())
+    return cells.sum_horizontal(ignore_nulls=ignore_nulls) / pl.Series(np.atleast_1d(cells.width - missing))
+
+
+_declare_along_axis("mean", "mean", pl.Series.mean, _row_means)
+_declare_along_axis("sumaxis", "sum", pl.Series.sum, pl.DataFrame.sum_horizontal)
 
 
 def _declare_position(name: str, find: Callable[[pl.Series], int | None], beats: np.ufunc) -> None:
@@ -175,15 +183,19 @@ def _declare_position(name: str, find: Callable[[pl.Series], int | None], beats:
 
     @row_operator(name)
     def of_each_row(frame: Frame, skip_missing: bool = True, axis: int = 0) -> Frame:
-        columns = [column.numbers() for column in require(frame, "numeric", "time", "enum").columns]
-        best = functools.reduce(beats, columns, np.full(frame.nrows, np.nan))
-        passed, found = np.ones(frame.nrows, dtype=bool), np.zeros(frame.nrows, dtype=np.int32)
-        for numbers in columns:
-            passed &= numbers != best
-            found += passed
-        for numbers in [] if skip_missing else columns:
-            passed |= np.isnan(numbers)
-        return Frame((name,), (Column("numeric", pl.Series(found).set(pl.Series(passed), None)),))
+        def of_block(*columns: Doubles) -> NDArray[np.int32]:
+            best = functools.reduce(beats, columns, np.array([np.nan]))
+            passed, found = np.ones(len(best), dtype=bool), np.zeros(len(best), dtype=np.int32)
+            for numbers in columns:
+                passed &= numbers != best
+                found += passed
+            for numbers in () if skip_missing else columns:
+                passed |= np.isnan(numbers)
+            found[passed] = -1
+            return found
+
+        places = compute(of_block, require(frame, "numeric", "time", "enum").columns, np.int32).values
+        return Frame((name,), (Column("numeric", places.set(places < 0, None)),))
 
 
 _declare_position("which.max", pl.Series.arg_max, np.fmax)
