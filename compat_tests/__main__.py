@@ -1,6 +1,7 @@
 """Print every compatibility figure: the cases on each pairing of client and server, the examples, the support table."""
 
 import argparse
+import itertools
 import signal
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from codegen import support_model, support_table
 from compat_tests.cases import CASES, live
+from compat_tests.examples.report import SOME_FAILED
 from h2olite_backend.algorithms import registry
 from h2olite_backend.core.parameters import Support
 
@@ -56,11 +58,15 @@ def _print_support() -> None:
             print(f"{title} {kind}: " + ", ".join(f"{counted[support]} {support.value}" for support in Support))
 
 
-def _print_examples(scripts: Path | None) -> None:
-    """A share below 100% is a figure and not a failure."""
-    for title, arguments in [("H2O's examples", []), *([("Scripts", [str(scripts)])] if scripts else [])]:
-        print(f"\n{title}", flush=True)
-        subprocess.run([sys.executable, "-m", "compat_tests.examples", *arguments])
+def _print_examples(scripts: Path | None) -> bool:
+    """Whether every run finished. A share below 100% is a figure and not a failure."""
+    sources = {"H2O's examples": [], **({"Scripts": [str(scripts)]} if scripts else {})}
+    statuses = set()
+    for (title, folder), client in itertools.product(sources.items(), ("ours", "stock")):
+        print(f"\n{title}, with {'our' if client == 'ours' else 'the stock'} clients", flush=True)
+        command = [sys.executable, "-m", "compat_tests.examples", *folder, "--client", client]
+        statuses.add(subprocess.run(command).returncode)
+    return statuses <= {0, SOME_FAILED}
 
 
 def main() -> int:
@@ -70,7 +76,7 @@ def main() -> int:
     passed = _check_cases(options.ci, options.h2o_port)
     _print_support()
     if not options.ci:
-        _print_examples(options.scripts)
+        passed &= _print_examples(options.scripts)
     return int(not passed)
 
 

@@ -15,9 +15,9 @@ from h2olite.model import ModelBase
 from h2olite.model.arguments import one_of
 from h2olite.model.metrics import metrics_from_json
 from h2olite.model.performance import AUC_TYPES, refuse_uplift
-from h2olite.model.remote import FilePath, frame_key, path_part, request, require_frame
 from h2olite.model.saving import INSTEAD_OF_POJO
 from h2olite.mojo import import_mojo, mojo_predict_csv, mojo_predict_pandas, print_mojo, upload_mojo
+from h2olite.remote import FilePath, frame_key, path_part, request, require_frame
 
 __all__ = [
     "download_model",

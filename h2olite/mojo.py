@@ -11,8 +11,8 @@ from h2olite.checks import unsupported
 from h2olite.connection import api
 from h2olite.estimators.generic import H2OGenericEstimator
 from h2olite.exceptions import H2OTypeError, H2OUnsupportedError, H2OValueError
-from h2olite.model.remote import FilePath
 from h2olite.objects import remove
+from h2olite.remote import FilePath
 from h2olite.session import ensure_connection
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import Any
 
 from h2olite.frame import H2OFrame
 from h2olite.model.arguments import one_of
-from h2olite.model.remote import frame_key, key_of, model_keys
+from h2olite.remote import frame_key, key_of, model_keys
 
 __all__ = ["make_leaderboard"]
 

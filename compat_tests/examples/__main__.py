@@ -10,7 +10,7 @@ from pathlib import Path
 
 from compat_tests.examples import extract
 from compat_tests.examples.example import ALGORITHMS, Example
-from compat_tests.examples.report import cause, print_report
+from compat_tests.examples.report import SOME_FAILED, cause, print_report
 from compat_tests.examples.runner import Setup, run_all
 from compat_tests.examples.verdicts import Verdicts
 from h2olite_backend.algorithms import registry
@@ -120,7 +120,7 @@ def main() -> int:
         any_found |= bool(examples)
     if not any_found:
         sys.exit("No example matches.")
-    return 0 if all_passed else 1
+    return 0 if all_passed else SOME_FAILED
 
 
 if __name__ == "__main__":

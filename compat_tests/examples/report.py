@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from compat_tests.examples.example import Example
 from compat_tests.examples.verdicts import Verdicts
 
+SOME_FAILED = 3  # as an exit status, unlike that of a crash
 _NAMES_PER_CAUSE = 4
 _WORST_RATIOS = 8
 # Processor time is counted in ticks, so ratios of shorter times are noise.

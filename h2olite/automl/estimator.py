@@ -14,7 +14,7 @@ from h2olite.files import absolute_path
 from h2olite.frame import H2OFrame
 from h2olite.job import H2OJob
 from h2olite.model.arguments import one_of
-from h2olite.model.remote import key_of
+from h2olite.remote import key_of
 
 _LEVELS = ("debug", "info", "warn", "error")
 _FRAMES = ("training_frame", "validation_frame", "leaderboard_frame", "blending_frame")

@@ -13,8 +13,8 @@ from h2olite.exceptions import H2OValueError
 from h2olite.explanation.mixins import LeaderboardExplanations
 from h2olite.frame import H2OFrame
 from h2olite.model.arguments import one_of
-from h2olite.model.remote import path_part
 from h2olite.model.saving import INSTEAD_OF_POJO
+from h2olite.remote import path_part
 from h2olite.two_dim_table import H2OTwoDimTable
 
 _ALGORITHMS = ("basemodel", "deeplearning", "drf", "gbm", "glm", "stackedensemble", "xgboost")

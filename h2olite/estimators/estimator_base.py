@@ -13,8 +13,8 @@ from h2olite.job import H2OJob
 from h2olite.model.kinds import become
 from h2olite.model.model_base import ModelBase
 from h2olite.model.models import BY_CATEGORY
-from h2olite.model.remote import model_json, request, require_frame
 from h2olite.model.segment_models import H2OSegmentModels
+from h2olite.remote import model_json, request, require_frame
 
 _TYPES = {"Binomial": "classifier", "Multinomial": "classifier", "Ordinal": "classifier", "Regression": "regressor"}
 _PATHS = ("export_checkpoints_dir", "path")

@@ -86,11 +86,12 @@ class H2OGeneralizedLinearEstimator(GlmMethods):
     :param control_variables: Predictors to fit but leave out of scoring. Unsupported: any value but the default is
         refused.
     :param remove_offset_effects: Leave the offset out of scoring. Unsupported: any value but the default is refused.
-    :param balance_classes: Resample rows so that classes are equally common, then correct the probabilities.
-    :param class_sampling_factors: With balance_classes: how often to repeat each class, in level order. Range: (0,
-        inf).
-    :param max_after_balance_size: With balance_classes: the most rows, as a multiple of the original count. Range: (0,
-        inf).
+    :param balance_classes: As in H2O, this algorithm does not resample its rows. Accepted, but has no meaning in
+        h2olite.
+    :param class_sampling_factors: As in H2O, this algorithm does not resample its rows. Range: (0, inf). Accepted, but
+        has no meaning in h2olite.
+    :param max_after_balance_size: As in H2O, this algorithm does not resample its rows. Range: (0, inf). Accepted, but
+        has no meaning in h2olite.
     :param max_confusion_matrix_size: Only limits what H2O writes to its log. Accepted, but has no meaning in h2olite.
     :param max_runtime_secs: Seconds after which training ends with the model so far; 0 for no limit. Range: [0, inf).
     :param custom_metric_func: Uploaded code that computes a metric. Unsupported: any value but the default is refused.

@@ -7,7 +7,7 @@ import h2olite.estimators as estimators
 from h2olite.checks import suggest
 from h2olite.estimators.estimator_base import H2OEstimator
 from h2olite.exceptions import H2OValueError
-from h2olite.model.remote import model_json
+from h2olite.remote import model_json
 
 
 @cache

@@ -22,11 +22,12 @@ class H2ONaiveBayesEstimator(H2OEstimator):
     :param ignored_columns: Columns to leave out.
     :param ignore_const_cols: Leave out columns that hold a single value.
     :param score_each_iteration: Has no use, since fitting is a single pass. Accepted, but has no meaning in h2olite.
-    :param balance_classes: Resample rows so that classes are equally common, then correct the probabilities.
-    :param class_sampling_factors: With balance_classes: how often to repeat each class, in level order. Range: (0,
-        inf).
-    :param max_after_balance_size: With balance_classes: the most rows, as a multiple of the original count. Range: (0,
-        inf).
+    :param balance_classes: As in H2O, this algorithm does not resample its rows. Accepted, but has no meaning in
+        h2olite.
+    :param class_sampling_factors: As in H2O, this algorithm does not resample its rows. Range: (0, inf). Accepted, but
+        has no meaning in h2olite.
+    :param max_after_balance_size: As in H2O, this algorithm does not resample its rows. Range: (0, inf). Accepted, but
+        has no meaning in h2olite.
     :param max_confusion_matrix_size: Only limits what H2O writes to its log. Accepted, but has no meaning in h2olite.
     :param laplace: Added to the count of every level and class. Range: [0, inf).
     :param min_sdev: Stands in for a deviation of eps_sdev or less. Range: [1e-10, inf).

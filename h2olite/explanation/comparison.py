@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from h2olite.explanation.drawing import Size, axes_for, colors, drawn, label_levels, legend
 from h2olite.explanation.remote import Models, ask, charts, leaderboard_of
 from h2olite.frame import H2OFrame
-from h2olite.model.remote import frame_key, model_keys
 from h2olite.plot.figures import PlotPath, new_axes
+from h2olite.remote import frame_key, model_keys
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,8 +9,8 @@ from h2olite.explanation.remote import Models, charts
 from h2olite.explanation.report import H2OExplanation, Text
 from h2olite.expr import Expr
 from h2olite.frame import H2OFrame
-from h2olite.model.remote import frame_key
 from h2olite.plot.figures import PlotPath
+from h2olite.remote import frame_key
 
 Levels = Sequence[str] | None
 _PALETTE = "tab20"

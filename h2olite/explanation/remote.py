@@ -6,7 +6,7 @@ from typing import Any
 from h2olite.connection import api, is_h2olite
 from h2olite.exceptions import H2OUnsupportedError
 from h2olite.frame import H2OFrame
-from h2olite.model.remote import frame_key, model_keys
+from h2olite.remote import frame_key, model_keys
 
 # A model, a list of models, a grid, an AutoML project, or a frame with a `model_id` column such as a leaderboard.
 Models = Any

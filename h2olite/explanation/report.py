@@ -15,8 +15,8 @@ from h2olite.explanation import comparison, curves, diagnostics, shap
 from h2olite.explanation.drawing import Size
 from h2olite.explanation.remote import Columns, Models, ask, column_names, leaderboard_of
 from h2olite.frame import H2OFrame
-from h2olite.model.remote import frame_key, model_keys
 from h2olite.plot.figures import get_matplotlib_pyplot, is_decorated_plot_result
+from h2olite.remote import frame_key, model_keys
 
 Names = str | Sequence[str]
 Overrides = Mapping[str, Mapping[str, Any]] | None

@@ -5,8 +5,8 @@ from typing import Any
 from h2olite.explanation.drawing import Size, axes_for, drawn
 from h2olite.explanation.remote import Columns, charts, column_names
 from h2olite.frame import H2OFrame
-from h2olite.model.remote import frame_key
 from h2olite.plot.figures import PlotPath
+from h2olite.remote import frame_key
 
 _LOW, _HIGH, _UNKNOWN = "#1f8fff", "#ff1f5b", "0.6"
 

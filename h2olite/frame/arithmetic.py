@@ -212,7 +212,10 @@ class Arithmetic(FrameCore):
         """1 where the value is `item`, or is in the collection `item`, and 0 elsewhere."""
         if isinstance(item, str | FrameCore) or not isinstance(item, Iterable):
             return self == item
-        values = list(item)
+        listed = list(item)
+        values = [value for value in listed if not _is_missing(value)]
+        if len(values) < len(listed):
+            return self.isin(values) | self._frame.isna()
         if not values:
             return self._frame.isna() & 0
         if not self._node().is_symbolic and self.ncols == 1:
@@ -224,3 +227,7 @@ class Arithmetic(FrameCore):
     def __contains__(self, lhs: Any) -> bool:
         """Whether a value, or each value in a list, occurs in the frame."""
         return all((self == value).any() for value in (lhs if isinstance(lhs, list | tuple) else [lhs]))
+
+
+def _is_missing(value: object) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))

@@ -105,6 +105,8 @@ class Selection(FrameCore):
                 blank = blank._assigned(slice(0, None), columns, math.nan)
             return blank._assigned(rows, columns, value)
         selector = None if every_row else self._row_selector(rows)[0]
+        if isinstance(selector, list):  # to the backend, negative positions are rows to leave out
+            selector = [row + self.nrows if -self.nrows <= row < 0 else row for row in selector]
         positions = self._column_selector(columns)
         if not positions or (isinstance(selector, Sequence) and not selector):
             return self._frame  # to the backend, an empty list means all

@@ -86,7 +86,7 @@ class Statistics(FrameCore):
         return self._truth("any")
 
     def any_na_rm(self) -> bool:
-        """Whether any value is missing; despite the name, that is what H2O answers."""
+        """Whether any value that is not missing is true."""
         return self._truth("any.na")
 
     def all(self) -> bool:

@@ -14,7 +14,7 @@ from h2olite.frame import H2OFrame
 from h2olite.grid.results import GridResults
 from h2olite.job import H2OJob
 from h2olite.model.kinds import declared_class
-from h2olite.model.remote import FilePath, request
+from h2olite.remote import FilePath, request
 
 
 class H2OGridSearch(GridResults, ParetoFront):

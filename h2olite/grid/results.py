@@ -16,8 +16,8 @@ from h2olite.estimators.parameters import server_name
 from h2olite.exceptions import H2OValueError
 from h2olite.grid.metrics import BY_CATEGORY, EachModel
 from h2olite.model.kinds import become
-from h2olite.model.remote import path_part, rename, request
 from h2olite.model.report import Report
+from h2olite.remote import path_part, rename, request
 from h2olite.two_dim_table import H2OTwoDimTable
 
 _MOST_POINTS_SHOWN = 100

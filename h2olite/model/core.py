@@ -6,7 +6,7 @@ from h2olite.base import Keyed
 from h2olite.exceptions import H2OValueError
 from h2olite.model.metrics import metrics_from_json
 from h2olite.model.metrics_base import DATA_SETS
-from h2olite.model.remote import path_part, rename
+from h2olite.remote import path_part, rename
 
 _NAMED_BY = {"model_id": "name", "training_frame": "name", "validation_frame": "name", "response_column": "column_name"}
 

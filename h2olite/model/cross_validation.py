@@ -4,7 +4,7 @@ from typing import Any
 
 from h2olite.frame import H2OFrame
 from h2olite.model.core import ModelCore
-from h2olite.model.remote import frame_at
+from h2olite.remote import frame_at
 
 
 class CrossValidation(ModelCore):

@@ -12,9 +12,9 @@ from h2olite.frame import H2OFrame
 from h2olite.job import H2OJob
 from h2olite.model.arguments import bar_count, renamed
 from h2olite.model.core import ModelCore
-from h2olite.model.remote import key_of, request, require_frame
 from h2olite.plot import charts
 from h2olite.plot.figures import PlotPath, decorate_plot_result, finish, new_axes
+from h2olite.remote import key_of, request, require_frame
 from h2olite.two_dim_table import H2OTwoDimTable
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from h2olite.exceptions import H2OValueError
 from h2olite.frame import H2OFrame
 from h2olite.model.predictions import Predictions
-from h2olite.model.remote import frame_at
+from h2olite.remote import frame_at
 
 
 class Network(Predictions):

@@ -8,7 +8,7 @@ from h2olite.frame import H2OFrame
 from h2olite.model.arguments import one_of
 from h2olite.model.core import ModelCore
 from h2olite.model.metrics import metrics_from_json
-from h2olite.model.remote import path_part, request, require_frame
+from h2olite.remote import path_part, request, require_frame
 
 AUC_TYPES = ("AUTO", "NONE", "MACRO_OVR", "WEIGHTED_OVR", "MACRO_OVO", "WEIGHTED_OVO")
 

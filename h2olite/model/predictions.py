@@ -8,7 +8,7 @@ from h2olite.frame import H2OFrame
 from h2olite.job import H2OJob
 from h2olite.model.arguments import one_of
 from h2olite.model.core import ModelCore
-from h2olite.model.remote import frame_key, path_part, request, require_frame
+from h2olite.remote import frame_key, path_part, request, require_frame
 
 
 class Predictions(ModelCore):

@@ -8,7 +8,7 @@ from h2olite.checks import unsupported
 from h2olite.connection import api
 from h2olite.files import absolute_path
 from h2olite.model.core import ModelCore
-from h2olite.model.remote import FilePath, request
+from h2olite.remote import FilePath, request
 
 INSTEAD_OF_POJO = (
     "Export a MOJO with download_mojo(), which H2O's Java runtime can score, or ONNX with download_onnx()."

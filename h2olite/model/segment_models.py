@@ -2,7 +2,7 @@
 
 from h2olite.base import Keyed
 from h2olite.frame import H2OFrame
-from h2olite.model.remote import key_of
+from h2olite.remote import key_of
 
 
 class H2OSegmentModels(Keyed):

@@ -8,7 +8,7 @@ from h2olite.expr import scalar
 from h2olite.frame import H2OFrame
 from h2olite.model.arguments import one_of
 from h2olite.model.predictions import Predictions
-from h2olite.model.remote import FilePath, frame_key, request, require_frame
+from h2olite.remote import FilePath, frame_key, request, require_frame
 
 
 class Trees(Predictions):

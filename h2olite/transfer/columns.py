@@ -190,7 +190,8 @@ def _plain(value: Any) -> Any:
     if _is(value, "numpy", "generic"):
         return _plain((value.astype("M8[ms]") if value.dtype.kind == "M" else value).item())
     if isinstance(value, Real | Decimal) and not isinstance(value, bool):
-        return int(value) if isinstance(value, Integral) else float(value)
+        is_whole = value.as_tuple().exponent == 0 if isinstance(value, Decimal) else isinstance(value, Integral)
+        return int(value) if is_whole else float(value)  # type: ignore[arg-type]
     if _is_vector(value) or isinstance(value, Mapping):
         raise H2OValueError(f"A cell holds a {type(value).__name__}. Cells must be numbers, text or dates.")
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from h2olite.model import ModelBase
-from h2olite.model.remote import request
+from h2olite.remote import request
 
 Levels = list[str] | None
 _NO_CHILD = -1

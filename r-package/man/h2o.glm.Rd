@@ -103,9 +103,9 @@ h2o.glm(x, y, training_frame, model_id = NULL, validation_frame = NULL, nfolds =
 \item{stopping_tolerance}{Smallest relative gain that counts as improving. In [0, 1).}
 \item{control_variables}{Predictors to fit but leave out of scoring. Not supported: leave it at its default.}
 \item{remove_offset_effects}{Leave the offset out of scoring. Not supported: leave it at its default.}
-\item{balance_classes}{Resample rows so that classes are equally common, then correct the probabilities.}
-\item{class_sampling_factors}{With balance_classes: how often to repeat each class, in level order. In (0, inf).}
-\item{max_after_balance_size}{With balance_classes: the most rows, as a multiple of the original count. In (0, inf).}
+\item{balance_classes}{As in H2O, this algorithm does not resample its rows. No meaning here.}
+\item{class_sampling_factors}{As in H2O, this algorithm does not resample its rows. No meaning here.}
+\item{max_after_balance_size}{As in H2O, this algorithm does not resample its rows. No meaning here.}
 \item{max_runtime_secs}{Seconds after which training ends with the model so far; 0 for no limit. In [0, inf).}
 \item{custom_metric_func}{Uploaded code that computes a metric. Not supported: leave it at its default.}
 \item{generate_scoring_history}{Add deviances and metrics to each row of the scoring history.}

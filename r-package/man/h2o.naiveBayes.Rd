@@ -34,9 +34,9 @@ h2o.naiveBayes(x, y, training_frame, model_id = NULL, nfolds = 0, seed = -1,
 \item{validation_frame}{Frame to report metrics on.}
 \item{ignore_const_cols}{Leave out columns that hold a single value.}
 \item{score_each_iteration}{Has no use, since fitting is a single pass. No meaning here.}
-\item{balance_classes}{Resample rows so that classes are equally common, then correct the probabilities.}
-\item{class_sampling_factors}{With balance_classes: how often to repeat each class, in level order. In (0, inf).}
-\item{max_after_balance_size}{With balance_classes: the most rows, as a multiple of the original count. In (0, inf).}
+\item{balance_classes}{As in H2O, this algorithm does not resample its rows. No meaning here.}
+\item{class_sampling_factors}{As in H2O, this algorithm does not resample its rows. No meaning here.}
+\item{max_after_balance_size}{As in H2O, this algorithm does not resample its rows. No meaning here.}
 \item{laplace}{Added to the count of every level and class. In [0, inf).}
 \item{threshold}{An older name of \verb{min_sdev}.}
 \item{min_sdev}{Stands in for a deviation of eps_sdev or less. In [1e-10, inf).}

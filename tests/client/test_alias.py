@@ -80,3 +80,19 @@ def test_beside_a_real_h2o_package_only_run_picks_h2olite(sandbox):
 def test_stubs_are_up_to_date():
     on_disk = {file.relative_to(ROOT): file.read_text() for file in (ROOT / "h2o-stubs").rglob("*.pyi")}
     assert on_disk == stubs.generate([]), "run `python -m codegen`"
+
+
+def test_any_module_can_be_the_first_one_imported(sandbox):
+    assert (
+        sandbox.run("""
+        import importlib, pkgutil, sys
+        import h2olite
+        names = [each.name for each in pkgutil.iter_modules(h2olite.__path__) if each.name not in ("__main__", "r")]
+        for name in names:
+            for loaded in [each for each in sys.modules if each.partition(".")[0] == "h2olite"]:
+                del sys.modules[loaded]
+            importlib.import_module(f"h2olite.{name}")
+        print("explanation" in names)
+    """)
+        == "True\n"
+    )

@@ -178,3 +178,30 @@ def test_a_pattern_sees_only_the_path_below_the_folder(tmp_path, cells, pattern)
     (folder / "train.csv").write_text("n\n1\n")
     (folder / "test.csv").write_text("n\n2\n")
     assert cells(h2o.import_file(folder, pattern=pattern)) == {"n": [1]}
+
+
+def test_parquet_numbers_are_exact_and_wide(tmp_path, cells):
+    ids = [2**60, 2**60 + 1]
+    table = pa.table({"id": pa.array(ids, pa.decimal128(38, 0)), "age": [100, 90], "hash": [b"\xff", b"\x01"]})
+    parquet.write_table(table, tmp_path / "in.parquet")
+    frame = h2o.import_file(tmp_path / "in.parquet")
+    assert cells(frame) == {"id": ids, "age": [100, 90], "hash": ["ff", "01"]}
+    assert cells(h2o.H2OFrame(table.select(["id"]))) == {"id": ids}
+    h2o.export_file(frame, str(tmp_path / "out"), format="parquet")
+    assert parquet.read_table(tmp_path / "out").schema.field("age").type == pa.int64()
+
+
+def test_text_in_a_workbook_keeps_its_zeros(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["code", "1.1", "1.10"])
+    assert h2o.import_file(tmp_path / "book.xlsx", col_types=["enum"]).levels() == [["1.1", "1.10"]]
+
+
+def test_an_impossible_compact_date_is_reported(read):
+    with pytest.warns(UserWarning, match="99999999"):
+        assert read("day\n20240328\n99999999\n", col_types=["time"]).nacnt() == [1]
+
+
+def test_a_late_number_past_64_bits_rounds_nothing(read, cells):
+    late = ["9007199254740993", "18446744073709551615"]
+    assert cells(read("\n".join(["id", *["1"] * 25, *late])))["id"][-2:] == late

@@ -1,5 +1,6 @@
 """A model that leaves as a MOJO or as ONNX predicts what it did, on rows with missing cells and unseen levels."""
 
+import dataclasses
 import json
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from h2o.exceptions import H2OResponseError, H2OValueError
 import h2o
 from compat_tests.mojo_cases import CASES, predictions
 from compat_tests.mojo_parity import TOLERANCE, WITH_ONNX, gap, onnx_predictions
+from h2olite_backend.models.file import load_model, save_model
 
 pytestmark = pytest.mark.filterwarnings("ignore:Left out")
 
@@ -24,7 +26,6 @@ VARIATIONS = [
     ("deeplearning-amount", {"sparse": True}),
     ("deeplearning-two", {"hidden": []}),
     ("glm-amount", {"lambda_": 0}),
-    *((name, {"balance_classes": True}) for name in ("glm-two", "glm-three")),
     ("glm-two", {"missing_values_handling": "Skip"}),
     ("xgboost-two", {"calibrate_model": True}),
 ]
@@ -135,3 +136,11 @@ def test_asking_for_the_jar_writes_the_mojo_and_says_where_the_jar_is(fit, tmp_p
         path = model.download_mojo(tmp_path, get_genmodel_jar=True)
     assert list(tmp_path.iterdir()) == [Path(path)]
     assert h2o.import_mojo(path).algo == "generic"
+
+
+@pytest.mark.parametrize(("name", "correction"), [("glm-two", [1, 0.2]), ("glm-three", [1, 0.2, 3])])
+def test_a_saved_glm_with_a_class_correction_keeps_it(fit, test, tmp_path, name, correction):
+    path = Path(h2o.save_model(fit(name), str(tmp_path)))
+    save_model(dataclasses.replace(load_model(path), class_correction=np.array(correction, float)), path)
+    model = h2o.load_model(str(path))
+    assert gap(predictions(h2o.import_mojo(model.download_mojo(tmp_path)), test), predictions(model, test)) <= TOLERANCE

@@ -180,3 +180,10 @@ def test_a_model_cannot_replace_a_grid(data):
     grid = searched(data, {"l1": [0]})
     with pytest.raises(H2OResponseError, match="is the key of a grid"):
         network(model_id=grid.grid_id).train(["x", "z"], "label", data)
+
+
+def test_searching_again_leaves_what_was_saved_in_the_recovery_folder(data, tmp_path):
+    grid = searched(data := h2o.assign(data, "searched_data"), {"l1": [0, 1e-4]}, recovery_dir=str(tmp_path))
+    path = h2o.save_grid(str(tmp_path), grid.grid_id)
+    grid.train(["x", "z"], "label", data)
+    assert len(h2o.load_grid(path).model_ids) == 2

@@ -164,3 +164,9 @@ def test_a_binary_loss_learns_from_both_levels(backend, loss):
     frame = h2o.H2OFrame({"x": np.random.default_rng(1).normal(5, 0.1, 200), "flag": ["a"] * 180 + ["b"] * 20})
     model = Glrm(k=1, loss_by_col=[loss], loss_by_col_idx=[1], seed=1).train(training_frame=frame)
     assert (model.predict(frame).as_data_frame()["reconstr_flag"] == "a").mean() >= 0.9
+
+
+def test_an_output_cannot_replace_the_training_frame(backend):
+    frame = h2o.H2OFrame({"x": [1, 2, 4], "z": [3, 1, 2]}, "own_rows")
+    with pytest.raises(h2o.exceptions.H2OResponseError, match="representation_name"):
+        Glrm(k=1, representation_name="own_rows").train(training_frame=frame)

@@ -208,3 +208,33 @@ def test_changing_a_column_of_a_wide_frame_shares_the_others():
     wide = evaluate("(tmp= wide (t (seq_len 5000)))", session)
     changed = evaluate("(append (:= wide 0 7 []) 1 'new')", session)
     assert [position for position, column in enumerate(wide.columns) if column is not changed.columns[position]] == [7]
+
+
+def test_a_factor_of_numbers_with_a_stray_level():
+    frame = h2o.H2OFrame({"f": ["1.5", "2", "x", "1.5"], "n": [0, 1, None, 1.5]}, column_types={"f": "enum"})
+    assert rows(frame["f"] == frame["n"]) == rows(frame["n"] == frame["f"]) == [[0], [0], [0], [1]]
+    assert rows(h2o.H2OFrame([2**60, 2**60 + 1]).asfactor() == 2**60) == [[1], [0]]
+    with pytest.raises(H2OResponseError, match="but also 'x'"):
+        rows(frame["f"].asnumeric())
+
+
+def test_a_fraction_of_a_second_in_pythons_format():
+    text = h2o.H2OFrame(["1970-01-01 00:00:01.250"], column_types=["string"])
+    assert rows(text.as_date("%Y-%m-%d %H:%M:%S.%f")) == [[1250]]
+
+
+def test_a_constant_column_has_no_spread():
+    frame = h2o.H2OFrame({"flat": [0.1] * 3, "x": [1, 2, 4]})
+    assert frame["flat"].sd() == [0] and frame["flat"].scale().abs().max() < 1e-15
+    assert np.isnan(frame["flat"].cor(frame["x"]))
+
+
+def test_isin_finds_missing_values_in_a_list_of_any_length():
+    frame = h2o.H2OFrame({"f": ["a", "b", None], "n": [1, 20, None]})
+    assert rows(frame["f"].isin(["a", None])) == rows(frame["n"].isin([*range(12), np.nan])) == [[1], [0], [1]]
+
+
+def test_assigning_to_rows_counted_from_the_end():
+    frame = h2o.H2OFrame([1, 2, 3])
+    frame[[-1], 0] = 0
+    assert rows(frame) == [[1], [2], [0]]

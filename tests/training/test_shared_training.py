@@ -203,3 +203,26 @@ def test_a_checkpoint_that_cannot_be_written_does_not_cost_the_model(frame, tmp_
     with pytest.warns(Warning, match="checkpoint was not exported"):
         model = fit(frame, export_checkpoints_dir=str(tmp_path / "file"))
     assert model.predict(frame).nrows == ROWS
+
+
+def test_a_resumed_network_learns_from_new_rows(rows):
+    first = fit(h2o.H2OFrame(rows.assign(amount=rows["x"])), "amount", x=["x"])
+    noise = np.random.default_rng(1).normal(size=ROWS) / 2
+    other = h2o.H2OFrame(rows.assign(amount=noise - rows["x"]))
+    assert fit(other, "amount", x=["x"], checkpoint=first, epochs=100).model_performance(other).mse() < 0.5
+
+
+def test_a_checkpoint_fixes_the_balance_and_reports_new_levels(frame, rows):
+    first = fit(frame, balance_classes=True)
+    with pytest.raises(H2OResponseError, match="balance_classes: cannot change"):
+        fit(frame, checkpoint=first, epochs=30)
+    with pytest.warns(Warning, match="levels not trained on, treated as missing: new"):
+        fit(h2o.H2OFrame(rows.replace("s00", "new")), checkpoint=first, epochs=30, balance_classes=True)
+
+
+def test_rows_of_a_class_that_was_never_trained_on_count_as_errors(frame, rows):
+    model = fit(h2o.H2OFrame(rows[rows["shop"] != "s00"]), "shop", x=["amount"])
+    metrics = model.model_performance(frame)
+    assert metrics.nobs() == ROWS and metrics.confusion_matrix()["Error"][-2] == 1
+    with pytest.raises(H2OResponseError, match="the class 'maybe'"):
+        fit(frame).model_performance(h2o.H2OFrame(rows.replace("no", "maybe")))

@@ -247,3 +247,17 @@ def test_small_weights_leave_the_starting_median_alone(train):
     weighted = train.cbind((train["amount"] * 0 + 1 / train.nrows).set_names(["tiny"]))
     model = fit(weighted, "amount", distribution="laplace", weights_column="tiny", min_rows=0.01, ntrees=1)
     assert model._model_json["output"]["init_f"] == pytest.approx(train["amount"].median()[0])
+
+
+def test_stages_and_contributions_undo_the_balance(train):
+    model = fit(train, "label", balance_classes=True, class_sampling_factors=[1, 4])
+    rows = train[:20, :]
+    stages = model.staged_predict_proba(rows).as_data_frame()
+    assert 1 - stages.iloc[:, -1].to_numpy() == pytest.approx(predicted(model, rows))
+    parts = model.predict_contributions(rows, background_frame=rows, output_space=True).as_data_frame()
+    assert parts.sum(axis=1).to_numpy() == pytest.approx(predicted(model, rows), abs=1e-6)
+
+
+def test_auc_can_stop_three_classes(train):
+    model = fit(train, "kind", ntrees=500, stopping_rounds=2, stopping_metric="AUC", score_tree_interval=1)
+    assert model.ntrees_actual() < 500

@@ -1,4 +1,4 @@
-"""Seeded choices of rows."""
+"""Seeded choices of rows, and undoing their effect on probabilities."""
 
 import numpy as np
 
@@ -17,3 +17,10 @@ def resample_classes(labels: Array[np.intp], wanted: Floats, random: np.random.G
         np.resize(random.permutation(rows), max(1, round(count))) for rows, count in zip(by_class, wanted) if len(rows)
     ]
     return random.permutation(np.concatenate(chosen))
+
+
+def corrected(predictions: Floats, class_correction: Floats | None) -> Floats:
+    if class_correction is None:
+        return predictions
+    scaled = predictions * class_correction
+    return scaled / scaled.sum(axis=1, keepdims=True)

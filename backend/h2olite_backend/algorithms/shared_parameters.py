@@ -67,10 +67,18 @@ _SHARED = {parameter.name: parameter for parameter in (
 )}
 # fmt: on
 
+NO_BALANCING: Values = {"balance_classes": False, "class_sampling_factors": None}
+
 
 def shared(*names: str, **changes: Any) -> tuple[P, ...]:
     """The named declarations, with any fields changed: `shared("stopping_rounds", default=5)`."""
     return tuple(dataclasses.replace(_SHARED[name], **changes) for name in names)
+
+
+def unused_balancing() -> tuple[P, ...]:
+    """For a model that correcting the balance would only bring back. Its `resolve` applies `NO_BALANCING`."""
+    reason = "As in H2O, this algorithm does not resample its rows."
+    return shared(*NO_BALANCING, "max_after_balance_size", help=reason, support=Support.NO_MEANING)
 
 
 def resolve_distribution(values: Values, problem: Problem) -> str:

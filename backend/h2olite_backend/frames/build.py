@@ -140,7 +140,10 @@ def _from_text(text: pl.Series, kind: Kind, spelling: Spelling) -> Column:
     if kind == "time":
         instants = times.parse(text, spelling.day_first)
         if instants.null_count() > text.null_count():  # exported times are milliseconds
-            instants = instants.fill_null(text.cast(pl.Int64, strict=False))
+            counts = text.cast(pl.Int64, strict=False)
+            compact = text.str.len_bytes() == len("yyyymmdd")
+            among_dates = (compact & instants.is_not_null()).any()  # where 99999999 is no time in 1970
+            instants = instants.fill_null(counts.set(compact.fill_null(False), None) if among_dates else counts)
         return Column("time", instants)
     if kind == "uuid":
         return Column("uuid", text.str.extract(f"^ *({UUID.pattern}) *$").str.to_uppercase())

@@ -36,6 +36,9 @@ def value_range(values: pl.Series) -> tuple[float, float]:
 
 def numeric_column(values: pl.Series) -> Column:
     """Any Polars numbers as a column: NaN is missing, and whole numbers take the narrowest type."""
+    if isinstance(values.dtype, pl.Decimal) and not values.dtype.scale:
+        whole = values.cast(pl.Int64, strict=False)
+        values = whole if whole.null_count() == values.null_count() else values
     if not values.dtype.is_integer():
         values = values.cast(pl.Float64)
         if math.isnan(values.sum()):
@@ -120,6 +123,10 @@ def number_to_text(number: float) -> str:
         return str(int(number))
     if 1e-3 <= abs(number) < 1e7:
         return repr(float(number))
+    return scientific_text(number)
+
+
+def scientific_text(number: float) -> str:
     mantissa, exponent = f"{decimal.Decimal(repr(float(number))).normalize():E}".split("E")
     return f"{mantissa if '.' in mantissa else mantissa + '.0'}E{int(exponent)}"
 

@@ -105,6 +105,8 @@ def export_parquet(frame: Frame, path: Path, force: bool, compression: str | Non
             values = (
                 times.to_local(values).dt.replace_time_zone(None) if local else values.cast(pl.Datetime("ms", "UTC"))
             )
+        elif values.dtype.is_integer():
+            values = values.cast(pl.Int64)  # a narrow type would overflow in the reader's arithmetic
         columns.append(values.alias(name))
     with _new_folder(path, force) as folder:
         target = folder / "part-m-00000.parquet"

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from h2olite_backend.core.quantiles import sorted_neighbours
 from h2olite_backend.frames.frame import Column
 
 EXTREMES = 5
@@ -64,9 +65,8 @@ def distribution(column: Column) -> Distribution | None:
     else:
         stride, bins = high / _BINS - low / _BINS, _BINS
     counts = np.diff(values.searchsorted(low + stride * np.arange(1, bins)), prepend=0, append=len(values))
-    ranks = np.array(PERCENTILES) * (len(values) - 1)
-    below, above = values[np.floor(ranks).astype(int)], values[np.ceil(ranks).astype(int)]
-    return Distribution(low, stride, counts.tolist(), (below + (above - below) * (ranks % 1)).tolist())
+    below, above, shares = sorted_neighbours(values, PERCENTILES)
+    return Distribution(low, stride, counts.tolist(), (below + (above - below) * shares).tolist())
 
 
 def _present(column: Column) -> NDArray[Any]:

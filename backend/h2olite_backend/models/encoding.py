@@ -13,6 +13,7 @@ from h2olite_backend.core.threads import over_items
 from h2olite_backend.frames.frame import Column, Frame
 
 _ROWS_WORTH_THREADS = 200_000
+MAX_CLASSES = 1000
 _LEVELS_SHOWN = 10
 
 

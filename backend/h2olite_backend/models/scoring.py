@@ -5,15 +5,18 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from h2olite_backend.algorithms.dataset import Dataset
+from h2olite_backend.algorithms.sampling import corrected
 from h2olite_backend.core.arrays import Floats
 from h2olite_backend.core.errors import InvalidInput
 from h2olite_backend.distributions.distribution import Distribution
+from h2olite_backend.frames.convert import to_text
 from h2olite_backend.frames.frame import Column, Frame
 from h2olite_backend.metrics.result import Metrics
 from h2olite_backend.metrics.supervised import full_metrics
-from h2olite_backend.models.encoding import scorable
+from h2olite_backend.models.encoding import MAX_CLASSES, scorable
 from h2olite_backend.models.model import Model
 
 
@@ -28,7 +31,7 @@ def predict(
     """Predictions, or the output that `kind` names by its REST flag, with the request's other values as `options`."""
     data = model.encoding.encode(frame, labelled=False, warnings=warnings)
     if kind != "predict" or model.encoding.response is None:
-        options = dict(options or {})
+        options = {**(options or {}), "class_correction": model.class_correction}
         if isinstance(background := options.get("background_frame"), Frame):
             options["background_frame"] = model.encoding.encode(background, labelled=False)
         return model.learned.transform(kind, data, options, threads)
@@ -44,18 +47,34 @@ def performance(model: Model, frame: Frame, threads: int, auc_type: str | None =
     data = model.encoding.encode(frame)
     if auc_type not in (None, "AUTO"):
         model = dataclasses.replace(model, parameters=model.parameters | {"auc_type": auc_type})
-    return evaluate(model, data, predict_rows(model, data, threads))
+    predictions = predict_rows(model, data, threads)
+    if not (unseen := _unseen_classes(model, frame, data)):
+        return evaluate(model, data, predictions)
+    # As in H2O, these rows count as errors, which leaving them out would hide.
+    assert model.encoding.response and model.encoding.classes
+    response = dataclasses.replace(model.encoding.response, levels=(*model.encoding.classes, *unseen))
+    widened = dataclasses.replace(model, encoding=dataclasses.replace(model.encoding, response=response))
+    scored = _scored_rows(widened.encoding.encode(frame), np.pad(predictions, ((0, 0), (0, len(unseen)))))
+    return _standard_metrics(widened, *scored)
+
+
+def _unseen_classes(model: Model, frame: Frame, data: Dataset) -> list[str]:
+    if not (response := model.encoding.response) or not response.levels:
+        return []
+    column, unknown = frame[response.name], np.isnan(data.y)
+    if unknown.sum() == column.values.null_count():
+        return []
+    unseen = to_text(column).filter(pl.Series(unknown)).drop_nulls().unique().sort().to_list()
+    if len(response.levels) == 2 or len(response.levels) + len(unseen) > MAX_CLASSES:
+        raise InvalidInput(
+            f"The response {response.name!r} has the class {unseen[0]!r}, which the model was not trained on. "
+            "Leave out those rows, or rename the class."
+        )
+    return unseen
 
 
 def predict_rows(model: Model, data: Dataset, threads: int) -> Floats:
     return corrected(model.learned.predict(data, threads), model.class_correction)
-
-
-def corrected(predictions: Floats, class_correction: Floats | None) -> Floats:
-    if class_correction is None:
-        return predictions
-    scaled = predictions * class_correction
-    return scaled / scaled.sum(axis=1, keepdims=True)
 
 
 def prediction_columns(model: Model, predictions: Floats) -> dict[str, Column]:
@@ -77,12 +96,18 @@ def prediction_columns(model: Model, predictions: Floats) -> dict[str, Column]:
 
 def evaluate(model: Model, data: Dataset, predictions: Floats) -> Metrics:
     """Metrics over the rows that have a response and a prediction."""
+    data, predictions = _scored_rows(data, predictions)
+    standard = None if model.encoding.response is None else _standard_metrics(model, data, predictions)
+    return model.learned.metrics(data, predictions, standard)
+
+
+def _scored_rows(data: Dataset, predictions: Floats) -> tuple[Dataset, Floats]:
     keep = scorable(data) & ~np.isnan(predictions[:, 0])
-    if not keep.all():
-        data, predictions = data.where(keep), predictions[keep]
-    if model.encoding.response is None:
-        return model.learned.metrics(data, predictions, None)
-    standard = full_metrics(
+    return (data, predictions) if keep.all() else (data.where(keep), predictions[keep])
+
+
+def _standard_metrics(model: Model, data: Dataset, predictions: Floats) -> Metrics:
+    return full_metrics(
         predictions,
         data.y,
         data.weights,
@@ -91,7 +116,6 @@ def evaluate(model: Model, data: Dataset, predictions: Floats) -> Metrics:
         model.parameters.get("auc_type", "AUTO"),
         model.parameters.get("gainslift_bins", -1),
     )
-    return model.learned.metrics(data, predictions, standard)
 
 
 def with_threshold(model: Model, threshold: float) -> Model:

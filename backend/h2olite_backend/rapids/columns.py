@@ -1,6 +1,5 @@
 """Small operations on columns that many operators need."""
 
-import decimal
 import functools
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -129,17 +128,23 @@ def double_text(number: float) -> str:
         return convert.number_to_text(number)
     if abs(number) < 1e7:
         return f"{number:.1f}"
-    mantissa, exponent = f"{decimal.Decimal(repr(float(number))).normalize():E}".split("E+")
-    return f"{mantissa if '.' in mantissa else mantissa + '.0'}E{exponent}"
+    return convert.scientific_text(number)
 
 
 def with_levels(column: Column, levels: Sequence[str]) -> Column:
     """The same cells coded by other levels; a cell whose level is not among them becomes missing."""
-    if column.levels == tuple(levels):
-        return column.with_values(column.values)
-    code_of = {level: code for code, level in enumerate(levels)}
-    codes = pl.Series([code_of.get(level) for level in column.levels], dtype=convert.integer_type(0, len(levels)))
-    return Column("enum", codes.gather(column.values), tuple(levels))
+    return _recoded([column], tuple(levels))[0]
+
+
+def _recoded(columns: Sequence[Column], levels: tuple[str, ...]) -> list[Column]:
+    alike = [column.levels == levels for column in columns]
+    code_of = {} if all(alike) else {level: code for code, level in enumerate(levels)}
+
+    def codes(column: Column) -> pl.Series:
+        table = pl.Series(list(map(code_of.get, column.levels)), dtype=convert.integer_type(0, len(levels)))
+        return table.gather(column.values)
+
+    return [Column("enum", one.values if same else codes(one), levels) for one, same in zip(columns, alike)]
 
 
 def level_totals(column: Column, weights: Doubles | None = None) -> NDArray[Any]:
@@ -163,7 +168,7 @@ def unify(columns: Sequence[Column]) -> list[Column]:
     if "enum" in kinds:
         factors = [convert.to_enum(column) for column in columns]
         levels = tuple(dict.fromkeys(level for factor in factors for level in factor.levels))
-        columns = [with_levels(factor, levels) for factor in factors]
+        columns = _recoded(factors, levels)
     elif "time" in kinds:
         return [Column("time", column.values.cast(pl.Int64, strict=False)) for column in columns]
     dtypes = {column.values.dtype for column in columns}

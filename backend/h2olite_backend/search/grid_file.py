@@ -48,9 +48,15 @@ def save_progress(grid: Grid, model: Model, folder: Path) -> None:
     _save_index(dataclasses.replace(grid, digests=saved), folder)
 
 
-def remove_saved(grid: Grid, folder: Path) -> None:
-    """Delete a finished search's recovery files, unless the folder is also where it exports to."""
-    if grid.search.export_folder is None or Path(grid.search.export_folder) != folder:
+def is_saved_by_user(grid: Grid, folder: Path) -> bool:
+    """Whether `folder` holds this grid, and not as a search that was interrupted while saving there."""
+    path = folder / file_name(grid.key)
+    return path.is_file() and _read_index(path).search.recovery_folder != str(folder)
+
+
+def remove_saved(grid: Grid, folder: Path, inputs_only: bool) -> None:
+    """Delete a finished search's recovery files."""
+    if not inputs_only:
         for key in (grid.key, *grid.digests):
             (folder / file_name(key)).unlink(missing_ok=True)
     shutil.rmtree(_inputs_folder(grid, folder), ignore_errors=True)
@@ -70,6 +76,8 @@ def load_grid(path: Path, store: Store, with_inputs: bool) -> Grid:
                 frames[key] = export.load(key, folder)
             else:
                 models.append(load_model(folder / file_name(key)))
+    for key, value in {grid.key: grid, **frames, **{model.key: model for model in models}}.items():
+        store.check_free("grid_file_path", key, type(value))
     for key, frame in frames.items():
         store.put(key, frame)
     for model in models:

@@ -17,7 +17,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
 from h2olite_backend.algorithms import registry
-from h2olite_backend.core.errors import Cancelled, InvalidParameter, UserError
+from h2olite_backend.core.errors import Cancelled, InvalidInput, InvalidParameter, UserError
 from h2olite_backend.core.executor import Executor, Report
 from h2olite_backend.core.parameters import Values
 from h2olite_backend.core.store import Store
@@ -80,6 +80,7 @@ class GridRun:
 
     def run(self, report: Report) -> None:
         if folder := self._search.recovery_folder:
+            was_saved = grid_file.is_saved_by_user(self._grid, Path(folder))
             grid_file.save_grid(self._grid, self._store, Path(folder), True, self._inputs.items(object))
         with ThreadPoolExecutor(self._side_by_side, thread_name_prefix="grid") as pool:
             try:
@@ -87,7 +88,9 @@ class GridRun:
             finally:
                 self._ended.set()
         if folder:
-            grid_file.remove_saved(self._grid, Path(folder))
+            grid_file.remove_saved(
+                self._grid, Path(folder), inputs_only=was_saved or folder == self._search.export_folder
+            )
             if self._store.find(self._grid.key):  # what is saved there from now on is the user's
                 self._update(search=dataclasses.replace(self._search, recovery_folder=None))
 
@@ -185,7 +188,10 @@ class GridRun:
             warnings = list(dict.fromkeys([*self._grid.warnings, *model.warnings]))
             self._update(digests=self._grid.digests | {model.key: attempt.digest}, warnings=warnings)
             for folder in filter(None, (self._search.export_folder, self._search.recovery_folder)):
-                grid_file.save_progress(self._grid, model, Path(folder))
+                try:
+                    grid_file.save_progress(self._grid, model, Path(folder))
+                except InvalidInput as error:
+                    self._update(warnings=[*self._grid.warnings, f"The checkpoint was not exported. {error}"])
 
     def _update(self, **changes: object) -> None:
         self._grid = dataclasses.replace(self._grid, **changes)  # type: ignore[arg-type]
@@ -197,7 +203,8 @@ class GridRun:
             return True
         if not (self._criteria["stopping_rounds"] and self._accepted):
             return False
-        name = resolve_stopping_metric(self._criteria["stopping_metric"], self._accepted[0].category)
+        category = self._accepted[0].category.replace("Ordinal", "Multinomial")
+        name = resolve_stopping_metric(self._criteria["stopping_metric"], category)
         direction = STOPPING_METRICS[name].direction
         # H2O applies its rule for scoring events to the models so far, lined up from worst to best.
         scores = [value for model in self._accepted if not math.isnan(value := score(model, name))]

@@ -10,10 +10,9 @@ from h2olite_backend.core.errors import InvalidParameter, suggest
 from h2olite_backend.core.parameters import Values
 from h2olite_backend.frames.convert import to_enum
 from h2olite_backend.frames.frame import Column, Frame
-from h2olite_backend.models.encoding import Encoding
+from h2olite_backend.models.encoding import MAX_CLASSES, Encoding
 from h2olite_backend.training.categorical import derive_features
 
-MAX_CLASSES = 1000
 _ROLES = ("response_column", "weights_column", "offset_column", "fold_column")
 
 

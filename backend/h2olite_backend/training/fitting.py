@@ -10,7 +10,7 @@ import numpy as np
 from h2olite_backend.algorithms import registry
 from h2olite_backend.algorithms.contract import Fitted, Learned, Run
 from h2olite_backend.algorithms.dataset import Dataset
-from h2olite_backend.algorithms.sampling import generator, resample_classes
+from h2olite_backend.algorithms.sampling import corrected, generator, resample_classes
 from h2olite_backend.core.arrays import Array, Floats
 from h2olite_backend.core.errors import InvalidInput
 from h2olite_backend.core.executor import Context
@@ -18,7 +18,7 @@ from h2olite_backend.core.parameters import Values
 from h2olite_backend.metrics.result import Metrics
 from h2olite_backend.models.encoding import scorable
 from h2olite_backend.models.model import Model
-from h2olite_backend.models.scoring import corrected, evaluate, predict_rows
+from h2olite_backend.models.scoring import evaluate, predict_rows
 from h2olite_backend.training.categorical import derive_features
 from h2olite_backend.training.monitor import TrainingMonitor
 from h2olite_backend.training.request import Request
@@ -35,7 +35,7 @@ class Folds:
 
 def fit_main(request: Request, folds: Folds | None, context: Context) -> Model:
     warnings = list(request.warnings)
-    data = request.encoding.encode(request.train)
+    data = request.encoding.encode(request.train, warnings=warnings)
     valid = None if request.valid is None else request.encoding.encode(request.valid, warnings=warnings)
     model = _fit(
         dataclasses.replace(request, warnings=warnings), context, data, valid, None, folds.learned if folds else ()

@@ -7,6 +7,7 @@ from typing import Any
 
 from h2olite_backend.algorithms.contract import Problem, Scores
 from h2olite_backend.algorithms.dataset import Dataset
+from h2olite_backend.algorithms.sampling import corrected
 from h2olite_backend.core.arrays import Floats
 from h2olite_backend.core.executor import Report
 from h2olite_backend.core.parameters import Values
@@ -14,7 +15,6 @@ from h2olite_backend.core.table import Table
 from h2olite_backend.distributions.distribution import Distribution
 from h2olite_backend.metrics.supervised import headline
 from h2olite_backend.models.model import ScoringEvent
-from h2olite_backend.models.scoring import corrected
 from h2olite_backend.training.stopping import STOPPING_METRICS, has_converged
 
 _HEADINGS = {"logloss": "LogLoss", "r2": "r2", "pr_auc": "pr_auc"} | {
@@ -39,6 +39,7 @@ class TrainingMonitor:
         earlier: Sequence[ScoringEvent],
     ) -> None:
         self.events = list(earlier)
+        self._first_own = len(earlier)  # a checkpoint's scores may be of other rows, so they decide nothing
         self._parameters = parameters
         self._problem = problem
         self._report = report
@@ -70,10 +71,11 @@ class TrainingMonitor:
 
     def converged(self) -> bool:
         rounds, tolerance = self._parameters.get("stopping_rounds", 0), self._parameters.get("stopping_tolerance", 0.0)
-        return has_converged(self._watched(self.events[-2 * rounds - 1 :]), rounds, tolerance, self._metric.direction)
+        latest = self.events[self._first_own :][-2 * rounds - 1 :]
+        return has_converged(self._watched(latest), rounds, tolerance, self._metric.direction)
 
     def latest_is_best(self) -> bool:
-        *earlier, latest = (self._metric.direction * score for score in self._watched(self.events))
+        *earlier, latest = (self._metric.direction * score for score in self._watched(self.events[self._first_own :]))
         return not any(score >= latest for score in earlier)
 
     def history(self, keys: Sequence[str] | None = None) -> Table:

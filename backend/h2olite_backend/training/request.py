@@ -17,6 +17,7 @@ from h2olite_backend.training.columns import choose_columns
 from h2olite_backend.training.stopping import resolve_stopping_metric
 
 _OWN_KEYS = ("model_id", "training_frame", "validation_frame")
+_OUTPUT_FRAME_KEYS = ("representation_name", "loading_name", "u_name")
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,12 @@ def prepare(
     for name, earlier in models.items():
         encoding = _continued(name, earlier, encoding)
     problem = _problem(spec, given, encoding, train)
-    _check_balancing(given, problem)
     parameters = spec.resolve(given | _settled(spec, given, problem), problem)
-    store.check_free("model_id", parameters["model_id"], Model)
+    _check_balancing(parameters, problem)
+    _check_new_keys(store, parameters)
     if "checkpoint" in models:
+        if given.get("categorical_encoding") == "AUTO":
+            parameters["categorical_encoding"] = models["checkpoint"].parameters["categorical_encoding"]
         _check_checkpoint(spec, parameters, models["checkpoint"])
     if valid is not None:
         if given.get("validation_response_column"):  # labels for a model that trains without any
@@ -125,6 +128,9 @@ def _settled(spec: Spec, given: Values, problem: Problem) -> Values:
         settled["seed"] = resolve_seed(given["seed"])
     if "stopping_metric" in given:
         settled["stopping_metric"] = resolve_stopping_metric(given["stopping_metric"], problem.category)
+        watches_auc = given["stopping_rounds"] and settled["stopping_metric"] in ("AUC", "AUCPR")
+        if watches_auc and problem.category == "Multinomial" and given.get("auc_type") in ("AUTO", "NONE"):
+            settled["auc_type"] = "WEIGHTED_OVR"  # or there would be no score to watch
     if "nfolds" in given:
         nfolds, assignment = given["nfolds"], given["fold_assignment"]
         if given["fold_column"] and nfolds:
@@ -137,14 +143,22 @@ def _settled(spec: Spec, given: Values, problem: Problem) -> Values:
     return settled
 
 
-def _check_balancing(given: Values, problem: Problem) -> None:
-    if given.get("balance_classes") and given.get("weights_column") and problem.classes:
+def _check_new_keys(store: Store, parameters: Values) -> None:
+    store.check_free("model_id", parameters["model_id"], Model)
+    for name in filter(parameters.get, _OUTPUT_FRAME_KEYS):
+        store.check_free(name, parameters[name], Frame)
+        if parameters[name] in map(parameters.get, _OWN_KEYS):
+            raise InvalidParameter(name, f"{parameters[name]!r} is the key of this model or its data; choose another.")
+
+
+def _check_balancing(parameters: Values, problem: Problem) -> None:
+    if parameters.get("balance_classes") and parameters.get("weights_column") and problem.classes:
         raise InvalidParameter(
             "balance_classes", "cannot be combined with a weights_column; scale the weights instead."
         )
-    if (factors := given.get("class_sampling_factors")) is None:
+    if (factors := parameters.get("class_sampling_factors")) is None:
         return
-    if not given["balance_classes"]:
+    if not parameters["balance_classes"]:
         raise InvalidParameter("class_sampling_factors", "needs balance_classes=True.")
     if len(factors) != len(problem.classes or ()):
         raise InvalidParameter("class_sampling_factors", f"give one for each of {len(problem.classes or ())} classes.")

@@ -3,7 +3,7 @@ from typing import Any, Self
 from h2olite.estimators.columns import Column, Columns
 from h2olite.estimators.estimator_base import H2OEstimator
 from h2olite.exceptions import H2OValueError
-from h2olite.model.remote import FilePath
+from h2olite.remote import FilePath
 
 
 class GenericMethods(H2OEstimator):

@@ -5,7 +5,7 @@ from h2olite.estimators.estimator_base import H2OEstimator
 from h2olite.exceptions import H2OValueError
 from h2olite.frame import H2OFrame
 from h2olite.model import ModelBase
-from h2olite.model.remote import frame_at, request
+from h2olite.remote import frame_at, request
 from h2olite.two_dim_table import H2OTwoDimTable
 
 _WITH_CONSTRAINTS = "Train it with linear_constraints."

@@ -1,6 +1,6 @@
 from h2olite.estimators.estimator_base import H2OEstimator
 from h2olite.frame import H2OFrame
-from h2olite.model.remote import require_frame
+from h2olite.remote import require_frame
 
 
 class GlrmMethods(H2OEstimator):

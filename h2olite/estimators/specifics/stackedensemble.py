@@ -5,7 +5,7 @@ from h2olite.base import Keyed
 from h2olite.estimators.columns import Column, Columns
 from h2olite.estimators.estimator_base import H2OEstimator
 from h2olite.frame import H2OFrame
-from h2olite.model.remote import key_of
+from h2olite.remote import key_of
 
 
 class StackedensembleMethods(H2OEstimator):

@@ -3,7 +3,7 @@ from typing import Any
 from h2olite.exceptions import H2OValueError
 from h2olite.frame import H2OFrame
 from h2olite.model.model_base import ModelBase
-from h2olite.model.remote import require_frame
+from h2olite.remote import require_frame
 from h2olite.two_dim_table import H2OTwoDimTable
 
 

@@ -192,5 +192,6 @@ SPEC = Spec(
     fixed_by_checkpoint=(
         *("hidden", "activation", "autoencoder", "standardize", "use_all_factor_levels", "max_categorical_features"),
         *("sparse", "distribution", "tweedie_power", "quantile_alpha", "categorical_encoding"),
+        *("balance_classes", "class_sampling_factors", "offset_column"),
     ),
 )

@@ -100,6 +100,6 @@ SPEC = Spec(
     parameters=PARAMETERS,
     resolve=_resolve,
     classifies=lambda values: values["distribution"] == "quasibinomial",
-    fixed_by_checkpoint=(*FIXED_BY_CHECKPOINT, "distribution"),
+    fixed_by_checkpoint=(*FIXED_BY_CHECKPOINT, "distribution", "offset_column"),
     learns_from_missing=True,
 )

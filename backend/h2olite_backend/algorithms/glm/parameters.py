@@ -2,7 +2,7 @@
 
 from h2olite_backend.algorithms.contract import Problem, Spec
 from h2olite_backend.algorithms.design.parameters import expanded_width
-from h2olite_backend.algorithms.shared_parameters import shared
+from h2olite_backend.algorithms.shared_parameters import NO_BALANCING, shared, unused_balancing
 from h2olite_backend.core.errors import InvalidParameter
 from h2olite_backend.core.parameters import Parameter as P
 from h2olite_backend.core.parameters import Support, Values
@@ -91,8 +91,8 @@ PARAMETERS = (
     *shared("stopping_rounds", "stopping_metric", "stopping_tolerance"),
     P("control_variables", "string[]", None, "Predictors to fit but leave out of scoring.", support=_UNSUPPORTED),
     P("remove_offset_effects", "boolean", False, "Leave the offset out of scoring.", support=_UNSUPPORTED),
-    *shared("balance_classes", "class_sampling_factors", "max_after_balance_size", "max_confusion_matrix_size",
-            "max_runtime_secs", "custom_metric_func"),
+    *unused_balancing(),
+    *shared("max_confusion_matrix_size", "max_runtime_secs", "custom_metric_func"),
     P("generate_scoring_history", "boolean", False, "Add deviances and metrics to each row of the scoring history."),
     *shared("auc_type"),
     P("dispersion_epsilon", "double", 1e-4, "Relative precision of the ml dispersion.", within="(0, inf)"),
@@ -131,7 +131,7 @@ def _resolve(values: Values, problem: Problem) -> Values:
     link = _LINKS[family][0] if values["link"] == "family_default" else values["link"]
     if link not in _LINKS[family]:
         raise InvalidParameter("link", f"the {family} family takes {' or '.join(_LINKS[family])}, not {link}.")
-    values = values | {"family": family, "link": link}
+    values = values | NO_BALANCING | {"family": family, "link": link}
     if values["lambda"] is None and not values["lambda_search"] and (values["compute_p_values"] or values["influence"]):
         values["lambda"] = [0.0]
     values["alpha"] = values["alpha"] or [0.0 if values["solver"] == "L_BFGS" else 0.5]

@@ -1,7 +1,7 @@
 """Naive Bayes' parameter table."""
 
 from h2olite_backend.algorithms.contract import Problem, Spec
-from h2olite_backend.algorithms.shared_parameters import shared
+from h2olite_backend.algorithms.shared_parameters import NO_BALANCING, shared, unused_balancing
 from h2olite_backend.core.errors import InvalidParameter
 from h2olite_backend.core.parameters import Parameter as P
 from h2olite_backend.core.parameters import Support, Values
@@ -15,7 +15,8 @@ PARAMETERS = (
     *shared("validation_frame", help="Frame to report metrics on."),
     *shared("response_column", "ignored_columns", "ignore_const_cols"),
     *shared("score_each_iteration", help=_ONE_PASS, support=Support.NO_MEANING),
-    *shared("balance_classes", "class_sampling_factors", "max_after_balance_size", "max_confusion_matrix_size"),
+    *unused_balancing(),
+    *shared("max_confusion_matrix_size"),
     P("laplace", "double", 0.0, "Added to the count of every level and class.", within="[0, inf)"),
     P("min_sdev", "double", 0.001, "Stands in for a deviation of eps_sdev or less.", within="[1e-10, inf)"),
     P("eps_sdev", "double", 0.0, "A deviation this small is replaced by min_sdev.", within="[0, inf)"),
@@ -31,7 +32,7 @@ PARAMETERS = (
 def _resolve(values: Values, problem: Problem) -> Values:
     if problem.classes is None:
         raise InvalidParameter("response_column", "Naive Bayes needs classes; convert the response with asfactor().")
-    return values
+    return values | NO_BALANCING
 
 
 SPEC = Spec(

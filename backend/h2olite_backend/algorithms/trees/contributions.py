@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from h2olite_backend.algorithms import sampling
 from h2olite_backend.algorithms.dataset import Dataset
 from h2olite_backend.algorithms.trees.shap_kernels import add_contributions
 from h2olite_backend.algorithms.trees.walk import Keys, Walker, keys_of
@@ -23,6 +24,13 @@ class Additive(NamedTuple):
     intercept: float
     scale: float
     mean: Callable[[Floats], Floats]  # from the raw score to the prediction
+
+    def corrected(self, class_correction: Floats | None) -> "Additive":
+        def mean(scores: Floats) -> Floats:
+            second = self.mean(scores)
+            return sampling.corrected(np.column_stack([1 - second, second]), class_correction)[:, 1]
+
+        return self if class_correction is None else self._replace(mean=mean)
 
 
 def contribution_frame(

@@ -10,6 +10,7 @@ import numpy as np
 
 from h2olite_backend.algorithms.contract import Learned
 from h2olite_backend.algorithms.dataset import Dataset, Feature
+from h2olite_backend.algorithms.sampling import corrected
 from h2olite_backend.algorithms.trees.calibration import Calibration
 from h2olite_backend.algorithms.trees.contributions import Additive, contribution_frame
 from h2olite_backend.algorithms.trees.format import Trees
@@ -77,15 +78,15 @@ class TreeModel(Learned):
         return self.calibration.columns(predictions) if self.calibration else {}
 
     def transform(self, kind: str, data: Dataset, options: Mapping[str, Any], threads: int) -> Frame:
-        walker = self.walker(data.features)
+        walker, correction = self.walker(data.features), options.get("class_correction")
         match kind:
             case "predict_contributions":
-                return contribution_frame(walker, self.additive(), data, options, threads)
+                return contribution_frame(walker, self.additive().corrected(correction), data, options, threads)
             case "leaf_node_assignment":
                 as_paths = options.get("leaf_node_assignment_type") != "Node_ID"
                 return self._leaf_assignment(walker.leaves(data, threads), as_paths)
             case "predict_staged_proba":
-                return self._stages(walker.leaves(data, threads), data.offset)
+                return self._stages(walker.leaves(data, threads), data.offset, correction)
             case "feature_frequencies":
                 return self._frequencies(walker.leaves(data, threads), data.features)
             case "row_to_tree_assignment":
@@ -136,13 +137,13 @@ class TreeModel(Learned):
             columns[f"tree_{number}"] = Column.of_codes(sample_rows(seed, rates, threads).view(np.int8), ("0", "1"))
         return Frame.of(columns)
 
-    def _stages(self, leaves: Array[np.uint32], offset: Floats | None) -> Frame:
+    def _stages(self, leaves: Array[np.uint32], offset: Floats | None, correction: Floats | None) -> Frame:
         """The prediction after each round; with two classes, the first one's probability, as in H2O."""
         columns = {}
         sums = np.zeros((leaves.shape[1], self.outputs))
         for first in range(0, len(leaves), self.outputs):
             sums += self.trees.value[leaves[first : first + self.outputs]].T
-            predictions = self.finish(sums, first // self.outputs + 1, offset)
+            predictions = corrected(self.finish(sums, first // self.outputs + 1, offset), correction)
             for output in range(self.outputs):
                 columns[self._tree_name(first + output)] = Column.of_numbers(predictions[:, output].copy())
         return Frame.of(columns)

@@ -10,7 +10,10 @@ from h2olite_backend.core.parameters import Parameter as P
 from h2olite_backend.core.parameters import Support, Values
 
 NO_LIMIT = sys.float_info.max
-FIXED_BY_CHECKPOINT = ("build_tree_one_node", "sample_rate", "max_depth", "min_rows", "nbins", "nbins_cats")
+FIXED_BY_CHECKPOINT = (
+    *("build_tree_one_node", "sample_rate", "max_depth", "min_rows", "nbins", "nbins_cats"),
+    *("balance_classes", "class_sampling_factors", "categorical_encoding"),
+)
 
 # fmt: off
 _TREE = {parameter.name: parameter for parameter in (

@@ -154,6 +154,9 @@ SPEC = Spec(
     r_function="h2o.xgboost",
     parameters=PARAMETERS,
     resolve=_resolve,
-    fixed_by_checkpoint=("distribution", "tweedie_power", "booster", "tree_method", "grow_policy", "sample_rate"),
+    fixed_by_checkpoint=(
+        *("distribution", "tweedie_power", "booster", "tree_method", "grow_policy", "sample_rate"),
+        *("categorical_encoding", "offset_column"),
+    ),
     learns_from_missing=True,
 )

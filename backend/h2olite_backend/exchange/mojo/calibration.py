@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from h2olite_backend.algorithms.sampling import corrected
 from h2olite_backend.algorithms.trees.calibration import Calibration
 from h2olite_backend.core.arrays import Floats
 from h2olite_backend.distributions.links import LOGIT
 from h2olite_backend.exchange.mojo.archive import Reader, Writer
-from h2olite_backend.models.scoring import corrected
 
 _FILES = ("calib/thresholds_x", "calib/thresholds_y")
 # A curve that must be redrawn gets this many points over the whole range, and this many between two of its own.

@@ -52,7 +52,7 @@ def write(model: Model, out: Writer) -> Sequence[Feature]:
 
 
 def _unbalanced(glm: Glm, correction: Floats | None) -> Floats:
-    """H2O's runtime does not undo class balancing for a GLM, so the intercepts must."""
+    """A saved GLM may have a class correction, which H2O's runtime would not apply; so the intercepts do."""
     coefficients = glm.original.copy()
     if correction is not None:
         if glm.family.name == "ordinal":

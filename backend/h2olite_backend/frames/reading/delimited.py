@@ -298,7 +298,7 @@ def _may_be_rounded(cells: pl.Series) -> bool:
     if not cells.dtype.is_float() or any(value and not value.is_integer() for value in cells.head(8).to_list()):
         return False
     low, high = convert.value_range(cells)
-    return convert.EXACT_LIMIT <= max(-low, high) < 2**63
+    return convert.EXACT_LIMIT <= max(-low, high) < float("inf")
 
 
 def _distinct_if_known(cells: pl.Series) -> pl.Series:

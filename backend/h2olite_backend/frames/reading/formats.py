@@ -67,7 +67,7 @@ def open_table(source: Source, options: Options, limit: int) -> Table:
 def _typed(source: Source, format_name: str, read: Callable[[], pl.DataFrame]) -> Table:
     try:
         cells = read()
-        columns = [column.cast(pl.String) if column.dtype == pl.Binary else column for column in cells]
+        columns = [_spelled(column) if column.dtype == pl.Binary else column for column in cells]
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError) as error:
         raise InvalidInput(f"Cannot read {source.name} as {format_name}; is it cut short? {error}") from None
     declared = [guess_text_kind(column.head(50_000)) if column.dtype == pl.String else None for column in columns]
@@ -75,6 +75,14 @@ def _typed(source: Source, format_name: str, read: Callable[[], pl.DataFrame]) -
         "enum" if column.dtype in (pl.Enum, pl.Categorical) else kind for column, kind in zip(columns, declared)
     ]
     return Table(source.name, format_name, cells.columns, columns, [], declared)
+
+
+def _spelled(binary: pl.Series) -> pl.Series:
+    """As text, or if it is not that, in hexadecimal."""
+    try:
+        return binary.cast(pl.String)
+    except pl.exceptions.PolarsError:
+        return binary.bin.encode("hex")
 
 
 def _read_orc(source: Source) -> pl.DataFrame:
@@ -109,8 +117,8 @@ def _workbook(source: Source, options: Options) -> Table:
         texts = pl.DataFrame(book.load_sheet(name, header_row=None, dtypes="string"))
         exact = exact.filter(texts.select(pl.any_horizontal(pl.all().str.strip_chars() != "")).to_series())
     for position, (text, numbers) in enumerate(zip(columns, exact.slice(skipped))):
-        rounded = text.str.contains(r"^-?[0-9]+[.][0-9]+$|^-?0$").fill_null(False) & numbers.is_not_null()
-        columns[position] = numbers.cast(pl.String).str.strip_suffix(".0").zip_with(rounded, text)
+        rounded = text.str.contains(r"^-?[0-9]+[.][0-9]+$|^-?0$") & (text.cast(pl.Float64, strict=False) != numbers)
+        columns[position] = numbers.cast(pl.String).str.strip_suffix(".0").zip_with(rounded.fill_null(False), text)
     return Table(source.name, "XLS", names, columns, notes)
 
 

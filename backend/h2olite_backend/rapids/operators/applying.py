@@ -1,10 +1,10 @@
 """Applying a user's function to columns, rows or groups."""
 
 import numpy as np
-import polars as pl
 
 from h2olite_backend.core.errors import InvalidInput
 from h2olite_backend.frames.frame import Column, Frame
+from h2olite_backend.frames.groups import first_rows, row_groups
 from h2olite_backend.rapids.columns import frame_of, frame_of_matrix, matrix, only_column, pick, slice_rows
 from h2olite_backend.rapids.operators.assignment import as_column
 from h2olite_backend.rapids.positions import column_positions
@@ -42,17 +42,15 @@ def apply_to_groups(frame: Frame, by: Value, function: Function) -> Frame:
     keys = pick(frame, column_positions(frame, by))
     if not keys.ncols:
         raise InvalidInput("Name at least one column to group by.")
-    table = keys.to_polars()
-    groups = table.with_row_index().group_by(table.columns).agg("index").sort(table.columns)
-    ordered = frame.take(groups["index"].explode().drop_nulls())
-    sizes = groups["index"].list.len().to_list()
+    groups = row_groups(keys)
+    ordered, sizes = frame.take(np.concatenate([np.empty(0, np.uint32), *groups])), list(map(len, groups))
     results = []
     for start, size in zip(np.cumsum([0, *sizes]).tolist(), sizes):
         results.append(_result_row(function.call([slice_rows(ordered, start, size)])))
     if len({len(result) for result in results}) > 1:
         raise InvalidInput("The function must give equally many numbers for every group.")
     summaries = frame_of_matrix(np.array(results, dtype=float).reshape(len(sizes), -1 if sizes else 1))
-    columns = [*keys.with_values(groups.select(pl.exclude("index"))).columns, *summaries.columns]
+    columns = [*first_rows(keys, groups).columns, *summaries.columns]
     return frame_of(columns, [*keys.names, *(f"ddply_{name}" for name in summaries.names)])
 
 

@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from h2olite_backend.core.errors import InvalidInput
-from h2olite_backend.frames.convert import to_text
+from h2olite_backend.frames.convert import numeric_column, text_to_numbers, to_text
 from h2olite_backend.frames.frame import Column, Frame
 from h2olite_backend.rapids.blocks import compute
 from h2olite_backend.rapids.columns import (
@@ -92,12 +92,14 @@ def _equal(left: Operand, right: Operand) -> pl.Series:
     if _is_wordy(left) != _is_wordy(right):
         if not isinstance(right, Column | str) and math.isnan(right):
             return left.values.is_null()
-        if left.kind == "enum" and not isinstance(right, Column):
-            numbers = pl.Series(left.levels, dtype=pl.String).cast(pl.Float64, strict=False)
-            return (numbers == right).gather(left.values).fill_null(False)
         if isinstance(right, str) or is_text(left) or is_text(_as_column(right)):
             return to_text(left).eq_missing(to_text(_as_column(right)))
-        left, right = to_numeric(left), to_numeric(_as_column(right))
+        factor, number = (left, right) if left.kind == "enum" else (_as_column(right), left)
+        spelled = text_to_numbers(pl.Series(factor.levels, dtype=pl.String))
+        if isinstance(number, Column) and spelled.null_count() == len(spelled):
+            return _equal(Column("numeric", factor.values), number)
+        cells = numeric_column(spelled).values.gather(factor.values)
+        return _equal(Column("numeric", cells), number) & (cells.is_null() == factor.values.is_null())
     elif left.kind == "enum" and isinstance(right, str):
         return left.values.eq_missing(left.levels.index(right) if right in left.levels else -1)
     elif _is_wordy(left):

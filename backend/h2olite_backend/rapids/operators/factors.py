@@ -46,9 +46,10 @@ def as_factor(frame: Frame) -> Frame:
 def as_numeric(frame: Frame) -> Frame:
     for name, column in frame.items():
         # Codes in place of numbers would pass unnoticed.
-        if column.levels and column.levels[0].lstrip("-").isdigit():
+        if any(level[-1:].isdigit() and not level[:1].isalpha() for level in column.levels):
             levels = pl.Series(used_levels(column), dtype=pl.String)
-            if len(words := levels.filter(convert.text_to_numbers(levels).is_null())):
+            words = levels.filter(convert.text_to_numbers(levels).is_null())
+            if len(words) and (2 * len(words) < len(levels) or column.levels[0].lstrip("-").isdigit()):
                 raise InvalidInput(
                     f"The column {name!r} has numbers as levels, but also {words[0]!r}. "
                     "Use ascharacter().asnumeric() to make such cells missing."

@@ -53,6 +53,10 @@ def impute(
     """Changes the frame in place, and returns what was filled in. Factors always get their mode."""
     method = choice(method, ("mean", "median", "mode"), "method")
     keys = column_positions(frame, by)
+    if keys and not is_nothing(given):
+        raise InvalidInput("Give either values or columns to group by, not both.")
+    if keys and method == "median" and combine.lower() in ("low", "lo", "high", "hi"):
+        raise InvalidInput(f"A group's median lies between its middle values; it cannot be the {combine} one.")
     if column == -1:
         targets = [at for at, one in enumerate(frame.columns) if one.kind in ("numeric", "enum") and at not in keys]
     else:

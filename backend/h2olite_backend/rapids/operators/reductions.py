@@ -217,8 +217,14 @@ def _declare_per_column(name: str, statistic: Statistic, by_row: RowStatistic | 
             return frame_of([_of_rows(rows, by_row, skip_missing)])
 
 
+def deviation(values: pl.Series) -> Any:
+    """Exactly 0 for a constant column, where rounding would leave a little."""
+    spread: Any = values.std()
+    return spread * (values.min() != values.max()) if spread else spread
+
+
 _declare_per_column("median", pl.Series.median, np.nanmedian)
-_declare_per_column("sd", pl.Series.std, functools.partial(np.nanstd, ddof=1))
+_declare_per_column("sd", deviation, functools.partial(np.nanstd, ddof=1))
 _declare_per_column("skewness", pl.Series.skew)
 _declare_per_column("kurtosis", functools.partial(pl.Series.kurtosis, fisher=False))
 

@@ -25,6 +25,7 @@ from h2olite_backend.rapids.columns import (
     require,
 )
 from h2olite_backend.rapids.limits import MAX_BINS, check_size
+from h2olite_backend.rapids.operators.reductions import deviation
 from h2olite_backend.rapids.session import Session
 from h2olite_backend.rapids.table import as_integer, as_numbers, operator
 from h2olite_backend.rapids.values import Value
@@ -138,7 +139,7 @@ def scale(frame: Frame, center: Value, spread: Value) -> Frame:
     """As in H2O, given spreads multiply, while the standard deviation divides."""
     numeric = [column for column in frame.columns if column.kind == "numeric"]
     centres = _per_column(center, numeric, pl.Series.mean, 0)
-    factors = _per_column(spread, numeric, lambda values: 1 / (values.std() or 1), 1)
+    factors = _per_column(spread, numeric, lambda values: 1 / (deviation(values) or 1), 1)
 
     def rescale(column: Column, centre: float, factor: float) -> Column:
         return compute(lambda numbers: (numbers - centre) * factor, [column])
@@ -185,6 +186,7 @@ def _association(x: Frame, y: Frame, use: str, normalise: bool, ranked: bool = F
     def deviations(frame: Frame) -> Doubles:
         frame = frame if complete is None else filter_rows(frame, complete)
         cells = _samples(map_columns(frame, _ranks) if ranked else frame)
+        cells -= cells[:1].copy()  # or a constant column's deviations would be rounding error
         cells -= cells.sum(axis=0) / len(cells)
         return cells
 

@@ -100,7 +100,7 @@ def make_time(*parts: Value) -> Value:
 def _strptime_layout(pattern: str) -> str:
     """Layouts with % are taken as they are, and others as Joda-Time's."""
     if "%" in pattern:
-        return pattern
+        return pattern.replace(".%f", "%.f")  # alone, Polars' %f counts nanoseconds
 
     def translate(piece: re.Match[str]) -> str:
         if not piece[1]:

@@ -1,4 +1,4 @@
-"""Requests about models."""
+"""Requests about models, and the keys that frames and models travel as."""
 
 import os
 from collections.abc import Iterable, Mapping
