@@ -115,7 +115,7 @@ def save_grid(
     """
     reply = request(
         f"POST /3/Grid.bin/{segment(_key('grid_id', grid_id))}/export",
-        grid_directory=absolute_path(grid_directory),
+        grid_directory=absolute_path(grid_directory or "."),
         save_params_references=save_params_references,
         export_cross_validation_predictions=export_cross_validation_predictions,
     )

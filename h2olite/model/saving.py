@@ -19,7 +19,7 @@ class Saving(ModelCore):
     def _file_in(self, folder: FilePath, filename: str | None, suffix: str = "") -> str:
         """An absolute path in `folder`. The default name is the key, kept from naming another folder."""
         default = re.sub(r'[/\\:*?"<>|]', "_", self._description["model_id"]["name"]) + suffix
-        return os.path.join(absolute_path(folder), default if filename is None else filename)
+        return os.path.join(absolute_path(folder or "."), default if filename is None else filename)
 
     def _download(self, path: FilePath, filename: str | None, with_predictions: bool) -> str:
         return api(

@@ -111,6 +111,9 @@ def _from_vector(vector: Any) -> Cells:
 
         if _is(vector.dtype, "numpy", "dtype") and vector.dtype.kind != "O":
             return _from_numpy(vector.to_numpy())
+        kind = getattr(getattr(vector.dtype, "categories", None), "dtype", vector.dtype)
+        if _is(kind, "pandas", "PeriodDtype") or _is(kind, "pandas", "IntervalDtype"):  # Arrow gives their insides
+            return _from_list([None if absent else str(value) for value, absent in zip(vector, vector.isna())])
         try:
             return _from_arrow(pa.array(vector, from_pandas=True))
         except (pa.ArrowException, OverflowError, TypeError):  # Python objects of mixed types

@@ -88,11 +88,16 @@ ifelse <- function(test, yes, no) {
 
 #' The position of each value in `table`, and whether it is there.
 h2o.match <- function(x, table, nomatch = NA_integer_, start_index = 1) {
-  wanted <- if (inherits(table, c("Date", "POSIXt"))) as.POSIXct(table) else as.vector(table)
+  if (is.h2o(table) && length(table) == 1L) table <- as.data.frame(table)[[1L]]
+  wanted <- if (inherits(table, c("Date", "POSIXt"))) as_instants(table) else as.vector(table)
   frame_op("match", check_frame(x), I(wanted), nomatch, start_index)
 }
 match.H2OFrame <- h2o.match
-`%in%` <- function(x, table) if (inherits(x, "H2OFrame")) h2o.match(x, table, 0) > 0 else base::`%in%`(x, table)
+`%in%` <- function(x, table) {
+  if (!inherits(x, "H2OFrame")) return(base::`%in%`(x, table))
+  if (is.h2o(table) || !anyNA(table)) return(h2o.match(x, table, 0) > 0)
+  x %in% table[!is.na(table)] | is.na(x)
+}
 
 #' The positions of the rows that are not 0.
 h2o.which <- function(x) frame_op("+", rapids("which", check_frame(x)), 1)

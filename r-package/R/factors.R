@@ -3,12 +3,13 @@
 #' `as.factor` and `as.numeric` pass other objects on to base R.
 #'
 #' @param i The column to describe; by default all.
-#' @param levels New names for the levels, in their present order.
+#' @param levels,value New names for the levels, in their present order.
 #' @param in.place Whether `x` changes too.
 #' @param y The level to put first.
 #' @param weights_column The name of a column of row weights.
 #' @param top_n How many of the commonest levels to move; -1 for all.
-#' @param breaks,labels,include.lowest,right,dig.lab As in `base::cut`; `breaks` are the edges.
+#' @param breaks,labels,include.lowest,right,dig.lab As in `base::cut`; `breaks` are the edges. As in H2O, with
+#'   `right = FALSE` the highest edge is always left out.
 #' @param destination_frame A key for the result.
 #' @param factors Names or positions of factor columns, or a list of such groups.
 #' @param pairwise Whether to combine each pair, or all at once.
@@ -28,17 +29,18 @@ convert <- function(op, x) run_frame(rapids(op, x), attr(x, "labels"))
 
 #' The levels and their number: a list if there are several columns.
 h2o.levels <- function(x, i) {
-  domains <- frame_fact(check_frame(x), "domains")
-  if (!missing(i)) domains[[one_column(x, i)]] else if (length(domains) == 1L) domains[[1L]] else domains
+  check_frame(x)
+  domains <- fetch_levels(if (missing(i)) x else take(x, col = one_column(x, i)))
+  if (length(domains) == 1L) domains[[1L]] else domains
 }
 levels.H2OFrame <- function(x) h2o.levels(x)
 h2o.nlevels <- function(x) if (length(check_frame(x)) == 1L) length(h2o.levels(x)) else lapply(h2o.levels(x), length)
 
 #' Renames the levels.
 h2o.setLevels <- function(x, levels, in.place = TRUE) {
-  on.exit(if (in.place && is.h2o(x)) forget_facts(x))
   frame_op("setDomain", check_frame(x), in.place, I(as.character(levels)))
 }
+`levels<-.H2OFrame` <- function(x, value) h2o.setLevels(x, value, in.place = FALSE)
 
 #' Reorders the levels.
 h2o.relevel <- function(x, y) frame_op("relevel", check_frame(x), as.character(y))

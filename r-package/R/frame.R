@@ -106,27 +106,29 @@ new_frame <- function(id, nrow = NULL, ncol = NULL, labels = NULL, owned = FALSE
   x
 }
 
-frame_fact <- function(x, name) {
-  attr(x, name, exact = TRUE) %||% attr(describe_frame(x, with_levels = name == "domains"), name, exact = TRUE)
-}
+frame_fact <- function(x, name) attr(x, name, exact = TRUE) %||% attr(describe_frame(x), name, exact = TRUE)
 
 fetch_columns <- function(x, params) {
   api_get_lists(api_path("/3/Frames/%s/light", frame_id(x)), params)$frames[[1L]]
 }
 
-describe_frame <- function(x, with_levels = FALSE) {
-  json <- fetch_columns(x, list(row_count = 1L, full_column_count = if (with_levels) -1L else 0L))
+# Never kept, since renaming a column's levels changes every frame that shares it.
+fetch_levels <- function(x) {
+  lapply(fetch_columns(x, list(row_count = 1L))$columns, function(column) unlist(column[["domain"]]))
+}
+
+describe_frame <- function(x) {
+  json <- fetch_columns(x, list(row_count = 1L, full_column_count = 0L))
   attr(x, "nrow") <- json$rows
   attr(x, "ncol") <- length(json$columns)
   attr(x, "labels") <- pluck(json$columns, "label")
   attr(x, "types") <- lapply(json$columns, `[[`, "type")
-  if (with_levels) attr(x, "domains") <- lapply(json$columns, function(column) unlist(column[["domain"]]))
   x
 }
 
 # After an operation that changes a frame in place.
 forget_facts <- function(x) {
-  for (name in c("nrow", "ncol", "labels", "types", "domains")) attr(x, name) <- NULL
+  for (name in c("nrow", "ncol", "labels", "types")) attr(x, name) <- NULL
   x
 }
 

@@ -75,7 +75,7 @@ row_selector <- function(x, row) {
 
 # `rows` is NULL for all of them.
 put <- function(x, rows, col, value) {
-  if (is.null(value)) return(drop_columns(x, col))
+  if (is.null(value)) return(drop_columns(x, rows, col))
   if (!any(is.h2o(value), is_scalar(value))) value <- as.h2o(value)
   positions <- target_positions(x, col)
   added <- positions > length(x)
@@ -83,8 +83,8 @@ put <- function(x, rows, col, value) {
   labels <- c(names(x), fresh)
   if (isTRUE(added) && is.null(rows)) return(run_frame(rapids("append", x, value, fresh), labels))
   for (name in fresh) x <- frame_op("append", x, NA, name)
-  # H2O reads an empty selection as all rows.
-  if (identical(rows, verbatim("[]"))) return(x)
+  # H2O reads an empty selection as all rows, or all columns.
+  if (any(identical(rows, verbatim("[]")), !length(positions))) return(x)
   run_frame(rapids(":=", x, value, rapids_positions(positions), rows), labels)
 }
 
@@ -103,7 +103,8 @@ target_positions <- function(x, col) {
   col
 }
 
-drop_columns <- function(x, col) {
+drop_columns <- function(x, rows, col) {
+  if (!is.null(rows)) abort("NULL removes whole columns. To make cells missing, assign NA.")
   if (base::is.character(col)) col <- intersect(col, names(x))
   take(x, col = setdiff(seq_len(length(x)), column_positions(x, col)))
 }

@@ -47,7 +47,7 @@ fill_values <- function(x, values) {
     code <- if (is.null(levels)) suppressWarnings(as.double(value)) else match(as.character(value), levels) - 1
     if (is.na(code) && !is.na(value)) abort("Column ", name, " cannot hold the value \"", value, "\".")
     code
-  }, values, frame_fact(x, "domains"), names(x))))
+  }, values, fetch_levels(x), names(x))))
 }
 
 #' Fills from the neighbouring cell.

@@ -23,10 +23,13 @@ rapids_text <- function(x) {
 
 rapids_atoms <- function(x) {
   if (base::is.character(x) || is.factor(x)) return(replace(quote_strings(x), is.na(x), "NaN"))
-  if (inherits(x, c("Date", "POSIXt"))) x <- 1000 * as.double(as.POSIXct(x))
+  if (inherits(x, c("Date", "POSIXt"))) x <- base::round(1000 * as.double(as_instants(x)))
   # A number cannot start with a letter, but this one overflows to infinity.
   sub("Infinity", "1e999", format_numbers(x), fixed = TRUE)
 }
+
+# A date starts at midnight in the backend's zone, as it does when it is uploaded.
+as_instants <- function(x) if (inherits(x, "Date")) as.POSIXct(format(x), tz = h2o.getTimezone()) else as.POSIXct(x)
 
 frame_text <- function(x) {
   if (is_traced(x)) return(as.vector(attr(x, "expression")))

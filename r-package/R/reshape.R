@@ -20,7 +20,8 @@
 #' @param object A frame of one numeric column.
 #' @param nPercent The percentage of rows to take.
 #' @param grabTopN 1 for the largest values, -1 for the smallest.
-#' @param center,scale Whether to centre and to scale, or a number for each column to do it with.
+#' @param center,scale Whether to centre and to scale, or a number for each column to do it with. As in H2O and
+#'   unlike `base::scale`, numbers given as `scale` multiply: pass `1 / sd`.
 #' @param inplace Whether `x` changes too.
 #' @param num_words,max_cardinality,optimize_card The number of segments, the size of the alphabet, and whether to
 #'   drop its unused symbols.

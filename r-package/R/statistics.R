@@ -19,7 +19,7 @@
 Summary.H2OFrame <- function(..., na.rm = FALSE) {
   operator <- .Generic
   if (operator == "range") return(c(min(..., na.rm = na.rm), max(..., na.rm = na.rm)))
-  skipping <- c(sum = "sumNA", prod = "prod.na", min = "minNA", max = "maxNA", all = "all", any = "any")
+  skipping <- c(sum = "sumNA", prod = "prod.na", min = "minNA", max = "maxNA", all = "all", any = "any.na")
   convert <- if (operator %in% c("all", "any")) as.logical else identity
   parts <- lapply(list(...), function(x) {
     if (is.h2o(x)) value_op(if (na.rm) skipping[[operator]] else operator, x, convert = convert) else x

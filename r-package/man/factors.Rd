@@ -11,6 +11,7 @@
 \alias{levels.H2OFrame}
 \alias{h2o.nlevels}
 \alias{h2o.setLevels}
+\alias{levels<-.H2OFrame}
 \alias{h2o.relevel}
 \alias{h2o.relevel_by_frequency}
 \alias{h2o.cut}
@@ -31,6 +32,7 @@ h2o.levels(x, i)
 \method{levels}{H2OFrame}(x)
 h2o.nlevels(x)
 h2o.setLevels(x, levels, in.place = TRUE)
+\method{levels}{H2OFrame}(x) <- value
 h2o.relevel(x, y)
 h2o.relevel_by_frequency(x, weights_column = NULL, top_n = -1)
 h2o.cut(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, dig.lab = 3,
@@ -43,12 +45,13 @@ h2o.interaction(data, destination_frame, factors, pairwise, max_factors, min_occ
 \item{x}{An \verb{H2OFrame}.}
 \item{data}{An \verb{H2OFrame}.}
 \item{i}{The column to describe; by default all.}
-\item{levels}{New names for the levels, in their present order.}
+\item{levels, value}{New names for the levels, in their present order.}
 \item{in.place}{Whether \verb{x} changes too.}
 \item{y}{The level to put first.}
 \item{weights_column}{The name of a column of row weights.}
 \item{top_n}{How many of the commonest levels to move; -1 for all.}
-\item{breaks, labels, include.lowest, right, dig.lab}{As in \verb{base::cut}; \verb{breaks} are the edges.}
+\item{breaks, labels, include.lowest, right, dig.lab}{As in \verb{base::cut}; \verb{breaks} are the edges. As in H2O, with
+  \verb{right = FALSE} the highest edge is always left out.}
 \item{destination_frame}{A key for the result.}
 \item{factors}{Names or positions of factor columns, or a list of such groups.}
 \item{pairwise}{Whether to combine each pair, or all at once.}
@@ -60,7 +63,7 @@ h2o.interaction(data, destination_frame, factors, pairwise, max_factors, min_occ
 \describe{
 \item{\code{as.factor}, \code{as.numeric}, \code{as.character}, \code{h2o.asfactor}, \code{h2o.asnumeric}, \code{h2o.ascharacter}}{Converts every column. A factor whose levels are not numbers becomes its codes, from 0.}
 \item{\code{h2o.levels}, \code{levels}, \code{h2o.nlevels}}{The levels and their number: a list if there are several columns.}
-\item{\code{h2o.setLevels}}{Renames the levels.}
+\item{\code{h2o.setLevels}, \code{levels<-}}{Renames the levels.}
 \item{\code{h2o.relevel}, \code{h2o.relevel_by_frequency}}{Reorders the levels.}
 \item{\code{h2o.cut}, \code{cut}}{Makes a factor of intervals from a numeric column.}
 \item{\code{h2o.interaction}}{Makes factors of the combinations of other factors.}

@@ -62,7 +62,8 @@ h2o.isax(x, num_words, max_cardinality, optimize_card = FALSE)
 \item{object}{A frame of one numeric column.}
 \item{nPercent}{The percentage of rows to take.}
 \item{grabTopN}{1 for the largest values, -1 for the smallest.}
-\item{center, scale}{Whether to centre and to scale, or a number for each column to do it with.}
+\item{center, scale}{Whether to centre and to scale, or a number for each column to do it with. As in H2O and
+  unlike \verb{base::scale}, numbers given as \verb{scale} multiply: pass \verb{1 / sd}.}
 \item{inplace}{Whether \verb{x} changes too.}
 \item{num_words, max_cardinality, optimize_card}{The number of segments, the size of the alphabet, and whether to
   drop its unused symbols.}

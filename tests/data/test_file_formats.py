@@ -184,6 +184,8 @@ def test_parquet_numbers_are_exact_and_wide(tmp_path, cells):
     ids = [2**60, 2**60 + 1]
     table = pa.table({"id": pa.array(ids, pa.decimal128(38, 0)), "age": [100, 90], "hash": [b"\xff", b"\x01"]})
     parquet.write_table(table, tmp_path / "in.parquet")
+    parquet.write_table(pa.table({"id": pa.array([2**63, 2**63 + 1], pa.uint64())}), tmp_path / "long.parquet")
+    assert cells(h2o.import_file(tmp_path / "long.parquet")) == {"id": [str(2**63), str(2**63 + 1)]}
     frame = h2o.import_file(tmp_path / "in.parquet")
     assert cells(frame) == {"id": ids, "age": [100, 90], "hash": ["ff", "01"]}
     assert cells(h2o.H2OFrame(table.select(["id"]))) == {"id": ids}

@@ -156,3 +156,9 @@ def test_summaries_against_numpy(rows):
 def test_numbers_are_spelled_as_h2o_spells_them():
     spellings = {2.0: "2", 0.5: "0.5", 1e-5: "1.0E-5", 123456789.5: "1.234567895E8", -math.inf: "-Infinity"}
     assert convert.numbers_to_text(pl.Series(list(spellings))).to_list() == list(spellings.values())
+
+
+def test_periods_and_intervals_arrive_as_their_text():
+    table = pd.DataFrame({"month": pd.period_range("2024-01", periods=2, freq="M"), "bin": pd.cut([1, 9], [0, 5, 10])})
+    frame = h2o.H2OFrame(table, column_types=["enum", "enum"])
+    assert frame.levels() == [["2024-01", "2024-02"], ["(0, 5]", "(5, 10]"]]

@@ -185,5 +185,6 @@ def test_a_model_cannot_replace_a_grid(data):
 def test_searching_again_leaves_what_was_saved_in_the_recovery_folder(data, tmp_path):
     grid = searched(data := h2o.assign(data, "searched_data"), {"l1": [0, 1e-4]}, recovery_dir=str(tmp_path))
     path = h2o.save_grid(str(tmp_path), grid.grid_id)
-    grid.train(["x", "z"], "label", data)
+    for _ in range(2):
+        grid.train(["x", "z"], "label", data)
     assert len(h2o.load_grid(path).model_ids) == 2

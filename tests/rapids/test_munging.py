@@ -238,3 +238,9 @@ def test_assigning_to_rows_counted_from_the_end():
     frame = h2o.H2OFrame([1, 2, 3])
     frame[[-1], 0] = 0
     assert rows(frame) == [[1], [2], [0]]
+
+
+def test_uploaded_logicals_and_real_levels_are_found():
+    frame = h2o.H2OFrame(pd.DataFrame({"flag": [True, False] * 2, "real": [1, 1.5] * 2}))
+    assert rows(frame["flag"].isin([True])) == rows(frame["flag"] == 1) == [[1], [0]] * 2
+    assert rows(evaluate("(as.factor (cols {frame} 1))", frame=frame).isin([1, 1.5])) == [[1]] * 4

@@ -41,3 +41,9 @@ def test_a_stored_grid(backend, path):
     for model in grid.models:
         assert_predicts_as_recorded(model, path.parents[1])
     h2o.remove("grid")
+
+
+def test_a_model_is_saved_in_the_working_folder_by_default(backend, tmp_path, monkeypatch):
+    model = h2o.load_model(str(Path(__file__).with_name("format-1") / "models" / "glm"))
+    monkeypatch.chdir(tmp_path)
+    assert Path(h2o.save_model(model)).parent == Path(h2o.download_model(model)).parent == tmp_path

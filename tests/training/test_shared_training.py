@@ -221,8 +221,11 @@ def test_a_checkpoint_fixes_the_balance_and_reports_new_levels(frame, rows):
 
 
 def test_rows_of_a_class_that_was_never_trained_on_count_as_errors(frame, rows):
-    model = fit(h2o.H2OFrame(rows[rows["shop"] != "s00"]), "shop", x=["amount"])
-    metrics = model.model_performance(frame)
-    assert metrics.nobs() == ROWS and metrics.confusion_matrix()["Error"][-2] == 1
-    with pytest.raises(H2OResponseError, match="the class 'maybe'"):
-        fit(frame).model_performance(h2o.H2OFrame(rows.replace("no", "maybe")))
+    with pytest.warns(Warning, match="levels not trained on"):
+        model = fit(h2o.H2OFrame(rows[rows["shop"] != "s00"]), "shop", x=["amount"], valid=frame)
+    for metrics in (model.model_performance(frame), model.model_performance(valid=True)):
+        assert metrics.nobs() == ROWS and metrics.confusion_matrix()["Error"][-2] == 1
+    renamed = h2o.H2OFrame(rows.replace("no", "maybe"))
+    for score in (fit(frame).model_performance, lambda valid: fit(frame, valid=valid)):
+        with pytest.raises(H2OResponseError, match="the class 'maybe'"):
+            score(renamed)

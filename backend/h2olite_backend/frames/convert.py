@@ -36,9 +36,6 @@ def value_range(values: pl.Series) -> tuple[float, float]:
 
 def numeric_column(values: pl.Series) -> Column:
     """Any Polars numbers as a column: NaN is missing, and whole numbers take the narrowest type."""
-    if isinstance(values.dtype, pl.Decimal) and not values.dtype.scale:
-        whole = values.cast(pl.Int64, strict=False)
-        values = whole if whole.null_count() == values.null_count() else values
     if not values.dtype.is_integer():
         values = values.cast(pl.Float64)
         if math.isnan(values.sum()):

@@ -1,6 +1,6 @@
 """How a model reads frames: the columns that it was trained on, matched by name and level."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from h2olite_backend.algorithms.dataset import Dataset, Feature
 from h2olite_backend.core.arrays import Array, Floats, Ints
 from h2olite_backend.core.errors import InvalidInput
 from h2olite_backend.core.threads import over_items
+from h2olite_backend.frames.convert import to_text
 from h2olite_backend.frames.frame import Column, Frame
 
 _ROWS_WORTH_THREADS = 200_000
@@ -56,6 +57,24 @@ class Encoding:
         """Every column that is read, in H2O's order."""
         special = (self.weights, self.offset, self.response.name if self.response else None)
         return [predictor.name for predictor in self.predictors] + [name for name in special if name]
+
+    def with_classes_of(self, frame: Frame) -> "Encoding":
+        """This encoding itself, unless the response in `frame` has more classes. Two classes cannot become three."""
+        if not (response := self.response) or not response.levels or response.name not in frame:
+            return self
+        column = frame[response.name]
+        if column.levels == response.levels:
+            return self
+        unknown = pl.Series(_read(response, frame, []) < 0)
+        labels = to_text(column.with_values(column.values.filter(unknown).drop_nulls().unique()))
+        if not (unseen := labels.sort().to_list()):
+            return self
+        if len(response.levels) == 2 or len(response.levels) + len(unseen) > MAX_CLASSES:
+            raise InvalidInput(
+                f"The response {response.name!r} has the class {unseen[0]!r}, which is not in the training frame. "
+                "Leave out those rows, or rename the class."
+            )
+        return replace(self, response=Feature(response.name, (*response.levels, *unseen)))
 
     def encode(self, frame: Frame, labelled: bool = True, warnings: list[str] | None = None) -> Dataset:
         """Read `frame`, with its response and weights if `labelled`; what had to be assumed goes into `warnings`."""

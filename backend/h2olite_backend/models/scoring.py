@@ -5,18 +5,16 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from h2olite_backend.algorithms.dataset import Dataset
 from h2olite_backend.algorithms.sampling import corrected
 from h2olite_backend.core.arrays import Floats
 from h2olite_backend.core.errors import InvalidInput
 from h2olite_backend.distributions.distribution import Distribution
-from h2olite_backend.frames.convert import to_text
 from h2olite_backend.frames.frame import Column, Frame
 from h2olite_backend.metrics.result import Metrics
 from h2olite_backend.metrics.supervised import full_metrics
-from h2olite_backend.models.encoding import MAX_CLASSES, scorable
+from h2olite_backend.models.encoding import scorable
 from h2olite_backend.models.model import Model
 
 
@@ -44,33 +42,16 @@ def predict(
 
 
 def performance(model: Model, frame: Frame, threads: int, auc_type: str | None = None) -> Metrics:
-    data = model.encoding.encode(frame)
+    """As in H2O, rows of a class that the model lacks count as errors, which leaving them out would hide."""
+    encoding = model.encoding.with_classes_of(frame)
+    data = encoding.encode(frame)
     if auc_type not in (None, "AUTO"):
         model = dataclasses.replace(model, parameters=model.parameters | {"auc_type": auc_type})
     predictions = predict_rows(model, data, threads)
-    if not (unseen := _unseen_classes(model, frame, data)):
+    if encoding is model.encoding:
         return evaluate(model, data, predictions)
-    # As in H2O, these rows count as errors, which leaving them out would hide.
-    assert model.encoding.response and model.encoding.classes
-    response = dataclasses.replace(model.encoding.response, levels=(*model.encoding.classes, *unseen))
-    widened = dataclasses.replace(model, encoding=dataclasses.replace(model.encoding, response=response))
-    scored = _scored_rows(widened.encoding.encode(frame), np.pad(predictions, ((0, 0), (0, len(unseen)))))
-    return _standard_metrics(widened, *scored)
-
-
-def _unseen_classes(model: Model, frame: Frame, data: Dataset) -> list[str]:
-    if not (response := model.encoding.response) or not response.levels:
-        return []
-    column, unknown = frame[response.name], np.isnan(data.y)
-    if unknown.sum() == column.values.null_count():
-        return []
-    unseen = to_text(column).filter(pl.Series(unknown)).drop_nulls().unique().sort().to_list()
-    if len(response.levels) == 2 or len(response.levels) + len(unseen) > MAX_CLASSES:
-        raise InvalidInput(
-            f"The response {response.name!r} has the class {unseen[0]!r}, which the model was not trained on. "
-            "Leave out those rows, or rename the class."
-        )
-    return unseen
+    padded = np.pad(predictions, ((0, 0), (0, len(encoding.classes or ()) - predictions.shape[1])))
+    return _standard_metrics(dataclasses.replace(model, encoding=encoding), *_scored_rows(data, padded))
 
 
 def predict_rows(model: Model, data: Dataset, threads: int) -> Floats:

@@ -35,6 +35,13 @@ def flags(truth: pl.Series) -> Column:
     return Column("numeric", truth.cast(pl.Int8))
 
 
+def logical_as_flags(column: Column) -> Column:
+    """A factor whose levels are true and false as 1 and 0, whatever their codes; any other column as it is."""
+    if not 0 < len(column.levels) <= 2 or not {"true", "false"}.issuperset(map(str.lower, column.levels)):
+        return column
+    return flags(pl.Series([level.lower() == "true" for level in column.levels]).gather(column.values))
+
+
 def or_false(truth: pl.Series) -> pl.Series:
     return truth & truth.is_not_null() if truth.has_nulls() else truth
 
@@ -202,7 +209,7 @@ def where(condition: pl.Series, yes: Column, no: Column) -> Column:
 
 def to_numeric(column: Column) -> Column:
     """Text as numbers; a factor as the numbers that its levels spell, or else as its codes."""
-    if is_text(column):
+    if is_text(column := logical_as_flags(column)):
         return convert.numeric_column(convert.text_to_numbers(column.values))
     if column.kind == "enum":
         spelled = convert.text_to_numbers(pl.Series(column.levels, dtype=pl.String))

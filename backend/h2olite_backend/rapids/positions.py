@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from h2olite_backend.core.errors import InvalidInput
 from h2olite_backend.frames.frame import Frame
-from h2olite_backend.rapids.columns import only_column, or_false
+from h2olite_backend.rapids.columns import logical_as_flags, only_column, or_false
 from h2olite_backend.rapids.values import Ranges, Value, expected
 
 
@@ -66,4 +66,4 @@ def row_mask(frame: Frame, condition: Frame) -> pl.Series:
         raise InvalidInput(f"The condition has {len(column)} rows, but the frame has {frame.nrows}.")
     if column.values.dtype == pl.String:
         raise InvalidInput("Rows are chosen with a column of 0 and 1, not of text.")
-    return or_false(column.values == 1)
+    return or_false(logical_as_flags(column).values == 1)

@@ -80,19 +80,22 @@ class GridRun:
 
     def run(self, report: Report) -> None:
         if folder := self._search.recovery_folder:
-            was_saved = grid_file.is_saved_by_user(self._grid, Path(folder))
+            if grid_file.is_saved_by_user(self._grid, Path(folder)):
+                self._disown_recovery_files()
             grid_file.save_grid(self._grid, self._store, Path(folder), True, self._inputs.items(object))
         with ThreadPoolExecutor(self._side_by_side, thread_name_prefix="grid") as pool:
             try:
                 self._walk(pool, report)
             finally:
                 self._ended.set()
-        if folder:
-            grid_file.remove_saved(
-                self._grid, Path(folder), inputs_only=was_saved or folder == self._search.export_folder
-            )
-            if self._store.find(self._grid.key):  # what is saved there from now on is the user's
-                self._update(search=dataclasses.replace(self._search, recovery_folder=None))
+        if folder := self._grid.search.recovery_folder:
+            grid_file.remove_saved(self._grid, Path(folder), inputs_only=folder == self._search.export_folder)
+            self._disown_recovery_files()
+
+    def _disown_recovery_files(self) -> None:
+        """What is saved of this grid from now on is the user's, and no search deletes it."""
+        if self._store.find(self._grid.key):
+            self._update(search=dataclasses.replace(self._search, recovery_folder=None))
 
     def _walk(self, pool: ThreadPoolExecutor, report: Report) -> None:
         points = self._points()

@@ -69,7 +69,7 @@ def prepare_stacking(store: Store, asked: Mapping[str, Any]) -> Stacking:
     if blend is None:
         base_models.check_holdouts(models, train)
     for name, frame in (("training_frame", train), ("validation_frame", valid), ("blending_frame", blend)):
-        if frame is not None and not scorable(encoding.encode(frame)).any():
+        if frame is not None and not scorable(encoding.with_classes_of(frame).encode(frame)).any():
             raise InvalidParameter(name, "has no row with a known response and a positive weight.")
 
     key = given["model_id"] or new_key(f"{SPEC.key_prefix}_model")
@@ -125,7 +125,9 @@ def stack(request: Stacking, executor: Executor, report: Report, threads: int | 
     )
     labels = Encoding((), request.encoding.response, request.encoding.weights, metalearner.encoding.offset)
     training, validation, pooled = performance(model, _sample(request.train, parameters), threads), None, None
-    if level_one_valid is not None:
+    if request.valid is not None and request.encoding.with_classes_of(request.valid) is not request.encoding:
+        validation = performance(model, request.valid, threads)
+    elif level_one_valid is not None:
         validation = evaluate(model, labels.encode(level_one_valid), predict_frame(trained, level_one_valid, threads))
     if trained.cross_validation_metrics:
         pooled = evaluate(model, labels.encode(level_one), base_models.holdout_of(trained))

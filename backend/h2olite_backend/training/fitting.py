@@ -18,7 +18,7 @@ from h2olite_backend.core.parameters import Values
 from h2olite_backend.metrics.result import Metrics
 from h2olite_backend.models.encoding import scorable
 from h2olite_backend.models.model import Model
-from h2olite_backend.models.scoring import evaluate, predict_rows
+from h2olite_backend.models.scoring import evaluate, performance, predict_rows
 from h2olite_backend.training.categorical import derive_features
 from h2olite_backend.training.monitor import TrainingMonitor
 from h2olite_backend.training.request import Request
@@ -40,6 +40,8 @@ def fit_main(request: Request, folds: Folds | None, context: Context) -> Model:
     model = _fit(
         dataclasses.replace(request, warnings=warnings), context, data, valid, None, folds.learned if folds else ()
     )
+    if request.valid is not None and request.encoding.with_classes_of(request.valid) is not request.encoding:
+        model = dataclasses.replace(model, validation_metrics=performance(model, request.valid, context.threads))
     if folds is None:
         return model
     if request.encoding.response is None:

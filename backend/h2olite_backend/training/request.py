@@ -74,7 +74,7 @@ def prepare(
         valid = valid.select(name for name in encoding.column_names if name in valid) if valid.nrows else valid
         if not valid.nrows:
             raise InvalidParameter("validation_frame", "has no rows, or none of the training frame's columns.")
-        encoding.encode(valid.with_values(valid.to_polars().head(1)))
+        encoding.with_classes_of(valid).encode(valid.with_values(valid.to_polars().head(1)))
     used = [*encoding.column_names, *filter(None, [parameters.get("fold_column")])]
     return Request(algorithm, given, parameters, problem, encoding, train.select(used), valid, frames, models, warnings)
 

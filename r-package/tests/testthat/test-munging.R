@@ -86,7 +86,33 @@ test_that("ifelse on a missing comparison takes the second branch, as in H2O", {
 
 test_that("dates are matched as they are compared", {
   days <- as.Date("2024-01-01") + 0:2
-  expect_equal(as.vector(frame_of(day = days) %in% days[-2]), c(1, 0, 1))
+  on.exit(h2o.setTimezone("UTC"))
+  h2o.setTimezone("America/New_York")
+  uploaded <- frame_of(day = c(days, NA))
+  expect_equal(as.vector(uploaded %in% days[-2]), c(1, 0, 1, 0))
+  expect_equal(as.vector(uploaded %in% c(days[2], NA)), c(0, 1, 0, 1))
+  expect_equal(sum(uploaded %in% uploaded[1:2, ]), 2)
+})
+
+test_that("an empty selection of columns is left alone", {
+  x <- frame_of(a = 1:2, b = 3:4)
+  x[, c(FALSE, FALSE)] <- 0
+  expect_equal(sum(x), 10)
+  expect_error(x[1, "a"] <- NULL, "whole columns")
+})
+
+test_that("logicals are true and false", {
+  x <- frame_of(some = c(TRUE, FALSE, TRUE), all = TRUE)
+  expect_equal(c(nrow(x[x$some == TRUE, ]), nrow(x[x$all, ]), sum(x$all), sum(x$some %in% FALSE)), c(2, 3, 3, 1))
+  expect_false(any(frame_of(a = c(0, NA)), na.rm = TRUE))
+})
+
+test_that("renamed levels show", {
+  x <- as.h2o(iris)
+  levels(x$Species) <- c("a", "b", "c")
+  expect_identical(h2o.levels(x, 5), c("a", "b", "c"))
+  h2o.setLevels(x$Species, c("p", "q", "r"))
+  expect_identical(h2o.levels(x, 5), c("p", "q", "r"))
 })
 
 test_that("a copy without a name is freed", {

@@ -67,7 +67,7 @@ def open_table(source: Source, options: Options, limit: int) -> Table:
 def _typed(source: Source, format_name: str, read: Callable[[], pl.DataFrame]) -> Table:
     try:
         cells = read()
-        columns = [_spelled(column) if column.dtype == pl.Binary else column for column in cells]
+        columns = list(map(_storable, cells))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError) as error:
         raise InvalidInput(f"Cannot read {source.name} as {format_name}; is it cut short? {error}") from None
     declared = [guess_text_kind(column.head(50_000)) if column.dtype == pl.String else None for column in columns]
@@ -77,12 +77,15 @@ def _typed(source: Source, format_name: str, read: Callable[[], pl.DataFrame]) -
     return Table(source.name, format_name, cells.columns, columns, [], declared)
 
 
-def _spelled(binary: pl.Series) -> pl.Series:
-    """As text, or if it is not that, in hexadecimal."""
+def _storable(cells: pl.Series) -> pl.Series:
+    """Whole numbers past 64 bits become text, and so do bytes: in hexadecimal, unless they spell some."""
+    if cells.dtype == pl.UInt64 or (isinstance(cells.dtype, pl.Decimal) and not cells.dtype.scale):
+        whole = cells.cast(pl.Int64, strict=False)
+        return whole if whole.null_count() == cells.null_count() else cells.cast(pl.String)
     try:
-        return binary.cast(pl.String)
+        return cells.cast(pl.String) if cells.dtype == pl.Binary else cells
     except pl.exceptions.PolarsError:
-        return binary.bin.encode("hex")
+        return cells.bin.encode("hex")
 
 
 def _read_orc(source: Source) -> pl.DataFrame:

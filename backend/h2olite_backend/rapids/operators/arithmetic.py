@@ -19,6 +19,7 @@ from h2olite_backend.rapids.columns import (
     flags,
     frame_of,
     is_text,
+    logical_as_flags,
     or_false,
     to_numeric,
     unify,
@@ -95,6 +96,8 @@ def _equal(left: Operand, right: Operand) -> pl.Series:
         if isinstance(right, str) or is_text(left) or is_text(_as_column(right)):
             return to_text(left).eq_missing(to_text(_as_column(right)))
         factor, number = (left, right) if left.kind == "enum" else (_as_column(right), left)
+        if (logical := logical_as_flags(factor)) is not factor:
+            return _equal(logical, number)
         spelled = text_to_numbers(pl.Series(factor.levels, dtype=pl.String))
         if isinstance(number, Column) and spelled.null_count() == len(spelled):
             return _equal(Column("numeric", factor.values), number)
@@ -129,7 +132,7 @@ def _truth(operand: Operand) -> pl.Series:
     column = _as_column(operand)
     if is_text(column):
         raise InvalidInput("Text is neither true nor false. Compare it with something first.")
-    return column.values != 0
+    return logical_as_flags(column).values != 0
 
 
 def _whole_quotient(left: Doubles, right: Doubles) -> Doubles:

@@ -16,6 +16,7 @@ from h2olite_backend.rapids.columns import (
     frame_of,
     is_text,
     level_totals,
+    logical_as_flags,
     map_columns,
     only_column,
     present,
@@ -49,10 +50,10 @@ def as_numeric(frame: Frame) -> Frame:
         if any(level[-1:].isdigit() and not level[:1].isalpha() for level in column.levels):
             levels = pl.Series(used_levels(column), dtype=pl.String)
             words = levels.filter(convert.text_to_numbers(levels).is_null())
-            if len(words) and (2 * len(words) < len(levels) or column.levels[0].lstrip("-").isdigit()):
+            if len(words) and (2 * len(words) <= len(levels) or column.levels[0].lstrip("-").isdigit()):
                 raise InvalidInput(
                     f"The column {name!r} has numbers as levels, but also {words[0]!r}. "
-                    "Use ascharacter().asnumeric() to make such cells missing."
+                    "Convert it to text first, and such cells become missing."
                 )
     return map_columns(frame, to_numeric)
 
@@ -156,7 +157,10 @@ def match(column: Column, table: Value, no_match: float | None = None, start: in
             wanted = convert.text_to_numbers(wanted)
     else:
         wanted = pl.Series(numbers := as_numbers(table), dtype=pl.Int64 if _all_whole(numbers) else pl.Float64)
-        if column.kind == "enum" or is_text(column):
+        if (column := logical_as_flags(column)).kind == "enum":
+            spelled = convert.text_to_numbers(pl.Series(column.levels, dtype=pl.String))
+            column = Column("numeric", spelled.gather(column.values))
+        elif is_text(column):
             wanted = convert.numbers_to_text(wanted)
     found = _first_places(column, wanted, 1 if start is None else start)
     return frame_of([Column("numeric", found if no_match is None else found.fill_null(no_match))])

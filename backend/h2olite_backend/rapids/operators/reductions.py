@@ -13,7 +13,16 @@ from numpy.typing import NDArray
 
 from h2olite_backend.frames.frame import Column, Frame
 from h2olite_backend.rapids.blocks import compute
-from h2olite_backend.rapids.columns import Doubles, frame_of, is_text, map_columns, matrix, pick, require
+from h2olite_backend.rapids.columns import (
+    Doubles,
+    frame_of,
+    is_text,
+    logical_as_flags,
+    map_columns,
+    matrix,
+    pick,
+    require,
+)
 from h2olite_backend.rapids.operators.maths import check_axis
 from h2olite_backend.rapids.table import as_frame, as_numbers, operator, row_operator
 from h2olite_backend.rapids.values import Value
@@ -29,7 +38,7 @@ def _remembered(column: Column, statistic: Statistic) -> float:
     """Scripts ask for the same statistics again and again."""
     known = _known.setdefault(column, {})
     if statistic not in known:
-        result = statistic(column.values.cast(pl.Float64))
+        result = statistic(logical_as_flags(column).values.cast(pl.Float64))
         known[statistic] = math.nan if result is None else float(result)
     return known[statistic]
 

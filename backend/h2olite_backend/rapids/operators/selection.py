@@ -7,7 +7,17 @@ import polars as pl
 
 from h2olite_backend.core.errors import InvalidInput
 from h2olite_backend.frames.frame import Column, Frame
-from h2olite_backend.rapids.columns import choice, filter_rows, frame_of, is_blank, is_text, pick, require, slice_rows
+from h2olite_backend.rapids.columns import (
+    choice,
+    filter_rows,
+    frame_of,
+    is_blank,
+    is_text,
+    logical_as_flags,
+    pick,
+    require,
+    slice_rows,
+)
 from h2olite_backend.rapids.positions import column_positions, positions, row_mask
 from h2olite_backend.rapids.table import operator, row_operator
 from h2olite_backend.rapids.values import Ranges, Value
@@ -57,7 +67,7 @@ def rows_that_hold(condition: Frame) -> Frame:
         return frame_of([Column.of_numbers(np.flatnonzero(truth))])
     if condition.ncols != 1:
         raise InvalidInput(f"Expected one column or one row, but the frame has {condition.ncols} columns.")
-    return frame_of([Column("numeric", (condition.columns[0].values != 0).arg_true().cast(pl.Int64))])
+    return frame_of([Column("numeric", (logical_as_flags(condition.columns[0]).values != 0).arg_true().cast(pl.Int64))])
 
 
 @operator("flatten")

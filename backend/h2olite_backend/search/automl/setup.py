@@ -107,7 +107,8 @@ def set_up(store: Store, asked: Mapping[str, Any], threads: int) -> Setup:
     # GBM takes every parameter that is passed on, so a request for one checks them all.
     request = prepare(inputs, "gbm", _common(values, "gbm"))
     for role in ("leaderboard_frame", "blending_frame"):
-        if given[role] and not scorable(request.encoding.encode(inputs.get(given[role], Frame))).any():
+        frame = inputs.get(given[role], Frame) if given[role] else None
+        if frame is not None and not scorable(request.encoding.with_classes_of(frame).encode(frame)).any():
             raise InvalidParameter(role, "has no row with a known response and a positive weight.")
     for message in request.warnings:
         warn(message)
