@@ -37,7 +37,7 @@ run <- function(shape, report) {
   timed <- function(name, work, argument) {
     started <- Sys.time()
     result <- suppressWarnings(work(argument))
-    seconds <- as.numeric(Sys.time() - started, units = "secs")
+    seconds <- base::as.numeric(Sys.time() - started, units = "secs")
     if (report) cat(sprintf('\n{"row": "%s %s", "seconds": %f}\n', shape, name, seconds))
     result
   }
