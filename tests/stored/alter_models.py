@@ -112,8 +112,7 @@ def run_kernels_as_python():
     from h2olite_backend.algorithms.trees import walk_kernels
 
     walk_kernels.choose = lambda condition, first, second: first if condition else second
-    next_node = walk_kernels.next_node  # which reads its table as one long row
-    walk_kernels.next_node = lambda steps, *others: next_node(steps.reshape(1, -1), *others)
+    walk_kernels.to_fixed_tuple = lambda array, length: tuple(array)
 
 
 def main(count, names):

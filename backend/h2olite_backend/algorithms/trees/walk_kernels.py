@@ -7,6 +7,7 @@ a range read their direction from a bit, and keys outside it go the way of missi
 import math
 
 import numpy as np
+from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from h2olite_backend.algorithms.trees.format import SUBSET_HEADER
 from h2olite_backend.algorithms.trees.hints import choose
@@ -80,14 +81,21 @@ def plan_steps(
 def next_node(
     steps: Read2[np.uint32], bits: Read1[np.uint32], keys: Read2[np.uint32], row: np.uint64, node: np.uint32
 ) -> np.uint32:
-    step = np.uint64(node) * np.uint64(STEP_WIDTH)  # a constant stride saves a multiplication
-    feature, first_key = steps[0, step + np.uint64(FEATURE)], steps[0, step + np.uint64(FIRST_KEY)]
-    position = np.uint32(keys[feature, row] - first_key)
-    inside = np.uint32(steps[0, step + np.uint64(FIRST_BIT)] + (position & steps[0, step + np.uint64(BIT_MASK)]))
-    bit = choose(position < steps[0, step + np.uint64(KEY_COUNT)], inside, steps[0, step + np.uint64(OUTSIDE_BIT)])
-    return np.uint32(
-        steps[0, step + np.uint64(LEFT)] + ((bits[bit >> np.uint32(5)] >> (bit & np.uint32(31))) & np.uint32(1))
-    )
+    step = _step_at(steps, node)
+    return _child(step, bits, keys[step[FEATURE], row])
+
+
+@inner
+def _step_at(steps: Read2[np.uint32], node: np.uint32) -> tuple[np.uint32, ...]:
+    return to_fixed_tuple(steps[node], STEP_WIDTH)
+
+
+@inner
+def _child(step: tuple[np.uint32, ...], bits: Read1[np.uint32], key: np.uint32) -> np.uint32:
+    position = np.uint32(key - step[FIRST_KEY])
+    inside = np.uint32(step[FIRST_BIT] + (position & step[BIT_MASK]))
+    bit = choose(position < step[KEY_COUNT], inside, step[OUTSIDE_BIT])
+    return np.uint32(step[LEFT] + ((bits[bit >> np.uint32(5)] >> (bit & np.uint32(31))) & np.uint32(1)))
 
 
 @inner
@@ -101,9 +109,16 @@ def _descend(
     nodes: Write1[np.uint32],
 ) -> None:
     """Rows move a level at a time, so that the processor overlaps their loads."""
-    for row in range(len(nodes)):
-        nodes[row] = root
-    for _ in range(depth):
+    first = _step_at(steps, np.uint32(root))
+    root_keys = keys[first[FEATURE], first_row:]
+    if first[BIT_MASK]:
+        for row in range(len(nodes)):
+            nodes[row] = _child(first, bits, root_keys[row])
+    else:  # both its bits are constants, which lets this loop vectorise
+        for row in range(len(nodes)):
+            is_inside = np.uint32(root_keys[row] - first[FIRST_KEY]) < first[KEY_COUNT]
+            nodes[row] = first[LEFT] + (first[FIRST_BIT] if is_inside else first[OUTSIDE_BIT])
+    for _ in range(depth - 1):
         for row in range(len(nodes)):
             nodes[row] = next_node(steps, bits, keys, np.uint64(first_row + row), nodes[row])
 

@@ -61,6 +61,7 @@ class Booster:
             raise InvalidInput(f"XGBoost cannot fit a response beyond {_LARGEST_RESPONSE:.0e}; rescale it.")
         self._start, self._layout = start, layout
         self.parameters = native_parameters(run, layout)
+        xgboost.set_config(nthread=self.parameters["nthread"])  # or OpenMP's limit of one, meant for BLAS, would cap it
         self.parameters["base_score"] = 0.5 if start.classes else float(start.additive().mean(np.array(start.initial)))
         self.parameters["seed"] += start.rounds  # a resumed run must not draw the same rows again
         self._sides = [self._matrix(data) for data in (run.train, run.valid) if data is not None]

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from h2olite_backend.core.threads import over_items
 from h2olite_backend.frames.frame import Column, Frame
 from h2olite_backend.rapids.blocks import compute
 from h2olite_backend.rapids.columns import (
@@ -29,6 +30,7 @@ from h2olite_backend.rapids.values import Value
 
 Statistic = Callable[[pl.Series], Any]  # of doubles, skipping the missing ones
 RowStatistic = Callable[..., Any]
+_ROWS_WORTH_THREADS = 2_000_000
 
 
 _known: WeakKeyDictionary[Column, dict[Statistic, float]] = WeakKeyDictionary()
@@ -151,7 +153,9 @@ def _declare_along_axis(name: str, heading: str, by_column: Statistic, by_row: C
         check_axis(axis)
         if axis == 1:
             return of_each_row(frame, skip_missing)
-        return Frame(frame.names, tuple(of_column(column, skip_missing) for column in frame.columns))
+        threads = pl.thread_pool_size() if frame.nrows >= _ROWS_WORTH_THREADS else 1
+        cells = over_items(lambda at: of_column(frame.columns[at], skip_missing), frame.ncols, threads)
+        return Frame(frame.names, tuple(cells))
 
     @row_operator(name)
     def of_each_row(frame: Frame, skip_missing: bool = False, axis: int = 0) -> Frame:
