@@ -28,7 +28,7 @@ from h2olite_backend.rapids.operators.maths import check_axis
 from h2olite_backend.rapids.table import as_frame, as_numbers, operator, row_operator
 from h2olite_backend.rapids.values import Value
 
-Statistic = Callable[[pl.Series], Any]  # of doubles, skipping the missing ones
+Statistic = Callable[[pl.Series], Any]  # skipping the missing cells
 RowStatistic = Callable[..., Any]
 _ROWS_WORTH_THREADS = 2_000_000
 
@@ -40,7 +40,7 @@ def _remembered(column: Column, statistic: Statistic) -> float:
     """Scripts ask for the same statistics again and again."""
     known = _known.setdefault(column, {})
     if statistic not in known:
-        result = statistic(logical_as_flags(column).values.cast(pl.Float64))
+        result = statistic(logical_as_flags(column).values)
         known[statistic] = math.nan if result is None else float(result)
     return known[statistic]
 
@@ -88,8 +88,12 @@ def _declare_total(name: str, statistic: Statistic, combine: np.ufunc, *skipping
     declare(skipping_names, skip_missing=True)
 
 
-_declare_total("sum", pl.Series.sum, np.add, "sumNA")
-_declare_total("prod", pl.Series.product, np.multiply, "prod.na", "prodNA")
+def _sum(values: pl.Series) -> float:
+    return values.cast(pl.Float64).sum()  # type: ignore[return-value]  # integers would overflow
+
+
+_declare_total("sum", _sum, np.add, "sumNA")
+_declare_total("prod", lambda values: values.cast(pl.Float64).product(), np.multiply, "prod.na", "prodNA")
 _declare_total("min", pl.Series.min, np.minimum, "minNA")
 _declare_total("max", pl.Series.max, np.maximum, "maxNA")
 
@@ -179,7 +183,7 @@ def _row_means(cells: pl.DataFrame, ignore_nulls: bool) -> pl.Series:
 
 
 _declare_along_axis("mean", "mean", pl.Series.mean, _row_means)
-_declare_along_axis("sumaxis", "sum", pl.Series.sum, pl.DataFrame.sum_horizontal)
+_declare_along_axis("sumaxis", "sum", _sum, pl.DataFrame.sum_horizontal)
 
 
 def _declare_position(name: str, find: Callable[[pl.Series], int | None], beats: np.ufunc) -> None:
