@@ -8,7 +8,7 @@ from h2olite.explanation.drawing import Size, axes_for, colors, drawn, label_lev
 from h2olite.explanation.remote import Models, ask, charts, leaderboard_of
 from h2olite.frame import H2OFrame
 from h2olite.plot.figures import PlotPath, new_axes
-from h2olite.remote import frame_key, model_keys
+from h2olite.remote import key_of, model_keys
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -88,9 +88,7 @@ def pareto_front(
     """
     frame = frame if isinstance(frame, H2OFrame) else H2OFrame(frame)
     x_metric, y_metric = x_metric or "predict_time_per_row_ms", y_metric or frame.names[1]
-    front = ask("pareto_front", frame=frame_key("frame", frame), x_metric=x_metric, y_metric=y_metric, optimum=optimum)[
-        "front"
-    ]
+    front = ask("pareto_front", frame=key_of(frame), x_metric=x_metric, y_metric=y_metric, optimum=optimum)["front"]
     data = frame.as_data_frame()
     axes = new_axes(False, title or "Pareto front", x_metric, y_metric, figsize)
     x, y = data[x_metric].iloc[front], data[y_metric].iloc[front]

@@ -20,9 +20,8 @@ def ask(what: str, /, **values: Any) -> Any:
 
 
 def charts(what: str, models: Models, frame: H2OFrame | None = None, **values: Any) -> list[Any]:
-    return ask(what, models=model_keys(models), frame=None if frame is None else frame_key("frame", frame), **values)[
-        "charts"
-    ]
+    key = None if frame is None else frame_key("frame", frame)
+    return ask(what, models=model_keys(models), frame=key, **values)["charts"]
 
 
 def leaderboard_of(models: Models) -> H2OFrame | None:

@@ -207,12 +207,17 @@ def where(condition: pl.Series, yes: Column, no: Column) -> Column:
     return no.with_values(chosen.set(condition.is_null(), None) if condition.has_nulls() else chosen)
 
 
+def level_numbers(factor: Column) -> pl.Series:
+    """The number that each level spells, or null."""
+    return convert.text_to_numbers(pl.Series(factor.levels, dtype=pl.String))
+
+
 def to_numeric(column: Column) -> Column:
     """Text as numbers; a factor as the numbers that its levels spell, or else as its codes."""
     if is_text(column := logical_as_flags(column)):
         return convert.numeric_column(convert.text_to_numbers(column.values))
     if column.kind == "enum":
-        spelled = convert.text_to_numbers(pl.Series(column.levels, dtype=pl.String))
+        spelled = level_numbers(column)
         if spelled.null_count() < len(spelled):
             numbers = convert.numeric_column(spelled).values.gather(column.values)
             if numbers.null_count() == column.values.null_count():

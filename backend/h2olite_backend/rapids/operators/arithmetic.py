@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from h2olite_backend.core.errors import InvalidInput
-from h2olite_backend.frames.convert import numeric_column, text_to_numbers, to_text
+from h2olite_backend.frames.convert import numeric_column, to_text
 from h2olite_backend.frames.frame import Column, Frame
 from h2olite_backend.rapids.blocks import compute
 from h2olite_backend.rapids.columns import (
@@ -19,6 +19,7 @@ from h2olite_backend.rapids.columns import (
     flags,
     frame_of,
     is_text,
+    level_numbers,
     logical_as_flags,
     or_false,
     to_numeric,
@@ -98,7 +99,7 @@ def _equal(left: Operand, right: Operand) -> pl.Series:
         factor, number = (left, right) if left.kind == "enum" else (_as_column(right), left)
         if (logical := logical_as_flags(factor)) is not factor:
             return _equal(logical, number)
-        spelled = text_to_numbers(pl.Series(factor.levels, dtype=pl.String))
+        spelled = level_numbers(factor)
         if isinstance(number, Column) and spelled.null_count() == len(spelled):
             return _equal(Column("numeric", factor.values), number)
         cells = numeric_column(spelled).values.gather(factor.values)

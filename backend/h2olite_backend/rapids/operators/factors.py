@@ -15,6 +15,7 @@ from h2olite_backend.rapids.columns import (
     double_text,
     frame_of,
     is_text,
+    level_numbers,
     level_totals,
     logical_as_flags,
     map_columns,
@@ -158,8 +159,7 @@ def match(column: Column, table: Value, no_match: float | None = None, start: in
     else:
         wanted = pl.Series(numbers := as_numbers(table), dtype=pl.Int64 if _all_whole(numbers) else pl.Float64)
         if (column := logical_as_flags(column)).kind == "enum":
-            spelled = convert.text_to_numbers(pl.Series(column.levels, dtype=pl.String))
-            column = Column("numeric", spelled.gather(column.values))
+            column = Column("numeric", level_numbers(column).gather(column.values))
         elif is_text(column):
             wanted = convert.numbers_to_text(wanted)
     found = _first_places(column, wanted, 1 if start is None else start)
