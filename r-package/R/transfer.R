@@ -31,7 +31,8 @@ as.h2o.Matrix <- function(x, destination_frame = "", use_datatable = TRUE, ...) 
   as.h2o.data.frame(columns, destination_frame)
 }
 as.h2o.H2OFrame <- function(x, destination_frame = "", ...) {
-  if (nzchar(destination_frame)) h2o.assign(x, destination_frame) else x[, seq_len(ncol(x))]
+  if (nzchar(destination_frame)) return(h2o.assign(x, destination_frame))
+  new_frame(frame_id(h2o.assign(x, new_key("copy"))), owned = TRUE)
 }
 
 #' The contents of a frame as an R object.

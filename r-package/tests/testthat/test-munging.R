@@ -115,6 +115,12 @@ test_that("renamed levels show", {
   expect_identical(h2o.levels(x, 5), c("p", "q", "r"))
 })
 
+test_that("imputing a copy leaves the original alone", {
+  original <- frame_of(a = c(1, NA, 3))
+  h2o.impute(as.h2o(original), "a")
+  expect_equal(h2o.nacnt(original), 1)
+})
+
 test_that("a copy without a name is freed", {
   before <- h2o.ls()$key
   expect_identical(dim(as.h2o(flowers)), dim(iris))
